@@ -13,6 +13,8 @@ const LAYERS = {
   traces: ['ledger', 'model'],
   ingest: ['watch', 'formats', 'ledger', 'metrics', 'model'],
   server: ['ingest', 'metrics', 'ledger', 'model'],
+  ci: ['config', 'model'],
+  demo: ['config', 'model'],
 };
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {

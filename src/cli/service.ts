@@ -2,14 +2,13 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { VERSION } from '../config/version.js';
-import { Pipeline } from '../ingest/index.js';
+import { createIntake, Pipeline } from '../ingest/index.js';
 import { Ledger } from '../ledger/index.js';
 import { MetricsPage } from '../metrics/index.js';
 import { type Clock, codeOf, messageOf, SYSTEM_CLOCK } from '../model/index.js';
 import { createApp, type ServerContext, type ServerOptions } from '../server/index.js';
 import type { Delivery } from '../traces/index.js';
 import type { WatchFunction } from '../watch/index.js';
-import { createIntake } from './ci/intake.js';
 import { Failure } from './failure.js';
 
 export interface Service {
@@ -66,7 +65,12 @@ export async function openService(
     options: settings.server,
     ledger,
     pipeline,
-    storePush: createIntake(settings, ledger, pipeline, now),
+    storePush: createIntake(
+      { redaction: settings.read.redaction, runTimeoutMs: settings.server.push.runTimeoutMs },
+      ledger,
+      pipeline,
+      now,
+    ),
     page,
     destinations,
     redaction: settings.read.redaction,

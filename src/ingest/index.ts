@@ -1,6 +1,11 @@
+export * from './job/merge.js';
+export * from './job/place.js';
+export * from './job/report.js';
 export * from './path-pattern.js';
 export * from './pipeline.js';
 export type { UnreadableFile } from './problems.js';
+export * from './push/intake.js';
+export * from './push/pushed-document.js';
 export * from './read-once.js';
 export * from './recorder.js';
 export type { FolderStatus } from './source.js';

@@ -29,6 +29,7 @@ export const DEFAULT_REDACTION: RedactionOptions = {
 /** Closed sets and digests, which hold nothing from a file. */
 const FIXED_FIELDS = new Set([
   'key',
+  'caseKey',
   'batch',
   'format',
   'completion',

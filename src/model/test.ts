@@ -19,6 +19,11 @@ export const secretsSchema = z
 export const testSchema = z.object({
   key: z.string().describe('Identifies this execution. Two tests with one key are counted once.'),
   id: z.string().describe('Follows the test from run to run.'),
+  caseKey: z
+    .string()
+    .regex(/^[\da-f]{16}$/)
+    .optional()
+    .describe('Set by redaction where it changes a field that the test is followed by. Leave it out.'),
   name: z.string(),
   outcome: outcomeSchema,
   flaky: z.boolean().describe('Passed, but only after a retry.'),
@@ -57,6 +62,14 @@ export const testSchema = z.object({
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Test = z.infer<typeof testSchema>;
 type TestIdentity = Pick<Test, 'id' | 'platform' | 'viewport'>;
+
+/** What a test is followed by from run to run, within its suite. */
+export type CaseIdentity = Pick<Test, 'id' | 'platform' | 'viewport' | 'model' | 'configuration' | 'caseKey'>;
+
+/** Ties together the executions of one case. It is stored for good, and comes from the text before redaction. */
+export function caseKeyOf({ caseKey, id, platform, viewport, model, configuration }: CaseIdentity): string {
+  return caseKey ?? idOf(id, platform ?? '', viewport ?? '', model ?? '', configuration ?? '');
+}
 
 /** Ties together the executions of one test. */
 export function historyKeyOf(test: TestIdentity): string {

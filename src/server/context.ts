@@ -1,8 +1,7 @@
 import type { Logger } from 'pino';
-import type { Pipeline, Receipt } from '../ingest/index.js';
+import type { Pipeline, StorePush } from '../ingest/index.js';
 import type { DropReason, Ledger } from '../ledger/index.js';
 import type { GaugeOptions, MetricsPage } from '../metrics/index.js';
-import type { Outcome } from '../model/index.js';
 import type { RedactionOptions } from '../model/redact.js';
 
 /** Either of these opens the read routes. */
@@ -23,27 +22,6 @@ export interface ServerOptions {
   push: { token?: string; bodyLimitBytes: number; runTimeoutMs: number };
 }
 
-export interface PushReceipt extends Receipt {
-  suite: string;
-  /** It added results to a run that had already been counted. */
-  isLate: boolean;
-}
-
-/** The answer to a push, with an entry for each run of the document. */
-export interface PushAnswer {
-  runs: {
-    suite: string;
-    runId?: string;
-    /** Absent while the run is open. */
-    outcome?: Outcome;
-    closed: boolean;
-    late: boolean;
-    traceId?: string;
-    traceLink?: string;
-    tests: { added: number; known: number; revised: number };
-  }[];
-}
-
 export interface DestinationStatus {
   name: string;
   protocol: string;
@@ -60,8 +38,7 @@ export interface ServerContext {
   options: ServerOptions;
   ledger: Ledger;
   pipeline: Pipeline;
-  /** Stores all of a pushed `testrun` document, or none of it. Bad input is an `UnreadableError`. */
-  storePush: (body: Buffer, query: URLSearchParams) => Promise<PushReceipt[]>;
+  storePush: StorePush;
   page: MetricsPage;
   destinations: () => DestinationStatus[];
   redaction: RedactionOptions;

@@ -2,9 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { codeOf, traceLinkOf, UnreadableError } from '../model/index.js';
+import { codeOf, type PushAnswer, traceLinkOf, UnreadableError } from '../model/index.js';
 import { BEARER_CHALLENGE, hasToken } from './auth.js';
-import type { PushAnswer, ServerContext } from './context.js';
+import type { ServerContext } from './context.js';
 
 const RETRY_AFTER_SECONDS = '5';
 

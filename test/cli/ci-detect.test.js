@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { detectCi } from '../../src/cli/ci/detect.js';
-import { jobOf } from '../../src/cli/ci/job.js';
+import { detectCi } from '../../src/ci/detect.js';
+import { jobOf } from '../../src/cli/job/flags.js';
 import { Environment } from '../../src/config/environment.js';
 import { DEFAULT_REDACTION } from '../../src/model/redact.js';
 import { tempDir, writeTree } from '../support/files.js';

@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { resolveSettings } from '../../config/settings.js';
+import { type MergedRun, mergeReports, type MergeRules } from '../../ingest/index.js';
 import { scopedKey } from '../../ingest/run-finder.js';
 import { Ledger } from '../../ledger/index.js';
 import { countOf, keyOf, parseTraceparent, traceLinkOf } from '../../model/index.js';
-import { type Job, type JobFlags, jobOf, withJobOptions } from '../ci/job.js';
-import { type MergedRun, mergeReports, type MergeRules } from '../ci/merge.js';
-import { Progress } from '../ci/progress.js';
-import { readJob } from '../ci/read-job.js';
+import { type Job, type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
+import { Progress } from '../job/progress.js';
+import { readJob } from '../job/read-job.js';
 
 /** Stands in until the root span is made, since a trace id can only be given along with a parent. */
 const NO_PARENT = 'f'.repeat(16);
@@ -55,7 +55,7 @@ async function exportTraces(paths: string[], flags: JobFlags): Promise<number> {
   settings.spans.artifactRoute = undefined;
   const progress = new Progress();
   const { submissions, isIntact } = await readJob(paths, settings, job, progress);
-  const { deliverOnce } = await import('../ci/deliver-once.js');
+  const { deliverOnce } = await import('../job/deliver-once.js');
   const ledger = Ledger.openScratch();
   try {
     const runs = mergeReports(ledger, submissions, settings.recording, oneTraceForAllShards(job));

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
+import { type PushedRun, pushRun } from '../../ci/index.js';
 import { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { resolveSettings } from '../../config/settings.js';
 import { isHttpUrl } from '../../config/values.js';
+import { mergeReports, reportOf } from '../../ingest/index.js';
 import { Ledger } from '../../ledger/index.js';
 import { countOf, SYSTEM_CLOCK, traceLinkOf } from '../../model/index.js';
-import { type JobFlags, jobOf, withJobOptions } from '../ci/job.js';
-import { mergeReports } from '../ci/merge.js';
-import { Progress } from '../ci/progress.js';
-import { type PushedRun, pushRun, reportOf } from '../ci/push-run.js';
-import { readJob } from '../ci/read-job.js';
+import { type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
+import { Progress } from '../job/progress.js';
+import { readJob } from '../job/read-job.js';
 
 const ROUTE = '/api/v1/runs';
 

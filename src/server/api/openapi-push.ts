@@ -1,22 +1,6 @@
-import { z } from 'zod';
-import { countSchema, outcomeSchema } from '../../model/index.js';
-import type { PushAnswer } from '../context.js';
+import type { z } from 'zod';
+import { pushAnswerSchema } from '../../model/index.js';
 import { failureSchema } from './failure.js';
-
-const receiptSchema = z.object({
-  suite: z.string(),
-  runId: z.string().optional(),
-  outcome: outcomeSchema.optional().describe('Absent while the run is open.'),
-  closed: z.boolean(),
-  late: z.boolean().describe('The results joined a run that had already closed.'),
-  traceId: z.string().optional(),
-  traceLink: z.string().optional(),
-  tests: z.object({ added: countSchema, known: countSchema, revised: countSchema }),
-});
-
-const pushAnswerSchema = z
-  .object({ runs: z.array(receiptSchema) })
-  .meta({ id: 'PushAnswer' }) satisfies z.ZodType<PushAnswer>;
 
 const REFUSALS = {
   400: 'The document, its suite or a label is wrong. Nothing was stored',

@@ -1,13 +1,19 @@
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { VERSION } from '../../config/version.js';
-import { asArray, asObject, asText, type JsonObject } from '../../formats/support/json.js';
-import { backoffMs, type Clock, codeOf, messageOf } from '../../model/index.js';
-import type { PushAnswer } from '../../server/index.js';
-import { Failure } from '../failure.js';
+import { z } from 'zod';
+import { VERSION } from '../config/version.js';
+import {
+  backoffMs,
+  type Clock,
+  codeOf,
+  messageOf,
+  pushAnswerSchema,
+  type PushReceipt,
+} from '../model/index.js';
 
-export type StoredRun = PushAnswer['runs'][number];
+/** The exporter did not take a push. The message says why. */
+export class PushError extends Error {}
 
 export interface PushTarget {
   url: string;
@@ -19,7 +25,7 @@ export interface PushTarget {
 }
 
 type Attempt =
-  | { kind: 'stored'; run: StoredRun }
+  | { kind: 'stored'; run: PushReceipt }
   | { kind: 'too_large' }
   | { kind: 'refused'; cause: string }
   | { kind: 'unavailable'; cause: string; retryAfterMs?: number };
@@ -28,19 +34,22 @@ type Attempt =
 const RETRIED_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 const LONGEST_ATTEMPT_MS = 60_000;
 
+const refusalSchema = z.object({ error: z.string() });
+
 function waitAskedFor(response: Response, now: number): number | undefined {
   const header = response.headers.get('retry-after') ?? '';
   return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
 }
 
-function judge(response: Response, answer: JsonObject | undefined, { token, clock }: PushTarget): Attempt {
+function judge(response: Response, answer: unknown, { token, clock }: PushTarget): Attempt {
   const { status } = response;
-  const run = asObject(asArray(answer?.runs)[0]);
-  if (response.ok && asObject(run?.tests)) return { kind: 'stored', run: run as unknown as StoredRun };
+  const run = pushAnswerSchema.safeParse(answer).data?.runs[0];
+  if (response.ok && run) return { kind: 'stored', run };
   if (status === 413) return { kind: 'too_large' };
   // A proxy's answer may echo the request.
-  const said = asText(answer?.error)
-    ?.replaceAll(token, '[redacted]')
+  const said = refusalSchema
+    .safeParse(answer)
+    .data?.error.replaceAll(token, '[redacted]')
     .replace(/\p{Cc}/gu, ' ')
     .slice(0, 300);
   const isElsewhere = status < 400 || status === 404 || status === 405;
@@ -78,7 +87,7 @@ async function attempt(body: Buffer, target: PushTarget, deadline: number): Prom
     const answer: unknown = await response.json().catch((error: unknown) => {
       if (!(error instanceof SyntaxError)) throw error;
     });
-    return judge(response, asObject(answer), target);
+    return judge(response, answer, target);
   } catch (error) {
     return signal.aborted
       ? { kind: 'unavailable', cause: 'no answer in time' }
@@ -86,8 +95,8 @@ async function attempt(body: Buffer, target: PushTarget, deadline: number): Prom
   }
 }
 
-/** Sends a document of one run until it is stored. Resolves to nothing if it is too large, and otherwise throws `Failure`. */
-export async function postDocument(document: string, target: PushTarget): Promise<StoredRun | undefined> {
+/** Sends a document of one run until it is stored. Resolves to nothing if it is too large, and otherwise throws `PushError`. */
+export async function postDocument(document: string, target: PushTarget): Promise<PushReceipt | undefined> {
   const { url, clock } = target;
   const body = await promisify(gzip)(document);
   const deadline = clock.now() + target.timeoutMs;
@@ -97,10 +106,12 @@ export async function postDocument(document: string, target: PushTarget): Promis
     if (result.kind === 'stored') return result.run;
     if (result.kind === 'too_large') return undefined;
     const problem = `Cannot push to ${url}: ${result.cause}.`;
-    if (result.kind === 'refused') throw new Failure(problem);
+    if (result.kind === 'refused') throw new PushError(problem);
     const wait = Math.max(backoffMs(failures), result.retryAfterMs ?? 0);
     if (clock.now() + wait >= deadline)
-      throw new Failure(`${problem} Gave up, as another try would pass --timeout. It is safe to push again.`);
+      throw new PushError(
+        `${problem} Gave up, as another try would pass --timeout. It is safe to push again.`,
+      );
     if (result.cause !== lastCause) target.onRetry(`${problem} Trying again.`);
     lastCause = result.cause;
     await clock.sleep(wait);

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
+import { detectCi } from '../../ci/index.js';
 import type { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { interval, isHttpUrl } from '../../config/values.js';
+import { isLabelValue, type JobIdentity, LABEL_VALUE_RULE, splitLabel } from '../../ingest/index.js';
 import { labelNameFault } from '../../metrics/index.js';
 import { type Ci, parseTraceparent, type Run } from '../../model/index.js';
 import { type RedactionOptions, redactRun } from '../../model/redact.js';
 import { CONFIG_OPTION } from '../options.js';
-import { detectCi } from './detect.js';
-import { isLabelValue, LABEL_VALUE_RULE, splitLabel } from './pushed-document.js';
 
 export interface JobFlags {
   config?: string;
@@ -21,17 +21,7 @@ export interface JobFlags {
 }
 
 /** What the flags and the CI system say of the results that `export` or `push` is to send. */
-export interface Job {
-  suite?: string;
-  labels: Record<string, string>;
-  runId?: string;
-  /** The user or the CI system has said that other jobs share the run id. */
-  isShared: boolean;
-  /** A later attempt, which may run any number of the shards again. */
-  isRerun: boolean;
-  shard?: Run['shard'];
-  ci?: Ci;
-  traceparent?: string;
+export interface Job extends JobIdentity {
   artifactBaseUrl?: string;
   timeoutMs: number;
 }

@@ -1,8 +1,8 @@
-import { Recorder, type RecorderOptions, type Submission } from '../../ingest/index.js';
-import { scopedKey } from '../../ingest/run-finder.js';
 import type { Ledger, RunRecord } from '../../ledger/index.js';
-import { keyOf } from '../../model/index.js';
-import { groupBy } from './read-job.js';
+import { groupBy, keyOf } from '../../model/index.js';
+import { Recorder, type RecorderOptions } from '../recorder.js';
+import { scopedKey } from '../run-finder.js';
+import type { Submission } from '../submission.js';
 
 /** More shards than will ever come, which keeps a share open until all its reports are in. */
 const ENDLESS = { total: Number.MAX_SAFE_INTEGER };

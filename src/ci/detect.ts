@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import type { Environment } from '../../config/environment.js';
-import { isHttpUrl } from '../../config/values.js';
-import { asObject, asText } from '../../formats/support/json.js';
-import { type Ci, isDefaultBranch } from '../../model/index.js';
+import { z } from 'zod';
+import type { Environment } from '../config/environment.js';
+import { isHttpUrl } from '../config/values.js';
+import { type Ci, isDefaultBranch } from '../model/index.js';
 
 /** What a CI system says of the job that it is running. */
 export interface CiJob {
@@ -28,12 +28,13 @@ function webUrlOf(url: string | undefined): string | undefined {
   return origin + pathname.replace(/\.git$/, '');
 }
 
+const githubEventSchema = z.object({ repository: z.object({ default_branch: z.string().min(1) }) });
+
 /** GitHub has no variable for it, but names it in the event's payload. */
 function defaultBranchIn(eventPath: string | undefined): string | undefined {
   if (eventPath === undefined) return undefined;
   try {
-    const event = asObject(JSON.parse(readFileSync(eventPath, 'utf8')));
-    return asText(asObject(event?.repository)?.default_branch);
+    return githubEventSchema.parse(JSON.parse(readFileSync(eventPath, 'utf8'))).repository.default_branch;
   } catch {
     // A container step may not have the file.
     return undefined;

@@ -4,10 +4,10 @@ import { asArray, asObject, type JsonObject, parseJson } from '../../formats/sup
 import { decodeText } from '../../formats/support/text.js';
 import { someOf } from '../../formats/support/values.js';
 import { readTestrunDocument } from '../../formats/testrun/index.js';
-import { prepareRun, type Submission } from '../../ingest/index.js';
 import { labelNameFault, OTHER } from '../../metrics/index.js';
 import { LIMITS, nodesOf, type Run, UnreadableError } from '../../model/index.js';
 import type { RedactionOptions } from '../../model/redact.js';
+import { prepareRun, type Submission } from '../submission.js';
 
 const MOST_LABELS = 20;
 export const LABEL_VALUE_RULE = `text of up to ${LIMITS.nameLength} characters, with no control characters`;

@@ -1,12 +1,28 @@
-import type { Settings } from '../../config/settings.js';
-import type { Pipeline, Submission } from '../../ingest/index.js';
-import { ledgerKeyOf } from '../../ingest/result-writer.js';
-import { scopedKey } from '../../ingest/run-finder.js';
-import { boundsOf } from '../../ingest/run-parts.js';
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { historyKeyOf, type Test } from '../../model/index.js';
-import type { PushReceipt, ServerContext } from '../../server/index.js';
+import type { RedactionOptions } from '../../model/redact.js';
+import type { Pipeline } from '../pipeline.js';
+import type { Receipt } from '../recorder.js';
+import { ledgerKeyOf } from '../result-writer.js';
+import { scopedKey } from '../run-finder.js';
+import { boundsOf } from '../run-parts.js';
+import type { Submission } from '../submission.js';
 import { readPushedDocument } from './pushed-document.js';
+
+export interface IntakeOptions {
+  redaction: RedactionOptions;
+  /** How long a pushed run waits for more of itself. */
+  runTimeoutMs: number;
+}
+
+export interface IntakeReceipt extends Receipt {
+  suite: string;
+  /** It added results to a run that had already been counted. */
+  isLate: boolean;
+}
+
+/** Stores all of a pushed `testrun` document, or none of it. Bad input is an `UnreadableError`. */
+export type StorePush = (body: Buffer, query: URLSearchParams) => Promise<IntakeReceipt[]>;
 
 function sharedRunOf(
   ledger: Ledger,
@@ -55,17 +71,17 @@ function timeoutOf(
 
 /** What the push route hands its bodies to. They are taken one at a time, so that each sees the runs before it. */
 export function createIntake(
-  settings: Settings,
+  options: IntakeOptions,
   ledger: Ledger,
   pipeline: Pipeline,
   now: () => number,
-): ServerContext['storePush'] {
-  const store = async (body: Buffer, query: URLSearchParams): Promise<PushReceipt[]> => {
-    const submissions = readPushedDocument(body, query, settings.read.redaction, now());
+): StorePush {
+  const store = async (body: Buffer, query: URLSearchParams): Promise<IntakeReceipt[]> => {
+    const submissions = readPushedDocument(body, query, options.redaction, now());
     const wereClosed = submissions.map((submission) => {
       moveToOwnAttempt(ledger, submission);
       const shared = sharedRunOf(ledger, submission);
-      submission.runTimeoutMs = timeoutOf(submission, shared, settings.server.push.runTimeoutMs);
+      submission.runTimeoutMs = timeoutOf(submission, shared, options.runTimeoutMs);
       return shared !== undefined && shared.closedAt !== null;
     });
     const receipts = await pipeline.submit(submissions);

@@ -1,31 +1,9 @@
 import { z } from 'zod';
-import { ownOutcomeOf } from '../../ingest/run-parts.js';
-import type { Ledger } from '../../ledger/index.js';
-import { type Run, runSchema, worstOutcome } from '../../model/index.js';
-import { Failure } from '../failure.js';
-import type { MergedRun } from './merge.js';
-import { postDocument, type PushTarget, type StoredRun } from './push-client.js';
-import { keepOnlyLinkedArtifacts } from './pushed-document.js';
+import { type PushReceipt, type Run, runSchema, worstOutcome } from '../model/index.js';
+import { postDocument, PushError, type PushTarget } from './push-client.js';
 
 /** Small enough that the exporter answers scrapes between pieces. It shrinks to suit a lower limit. */
 const PIECE_CHARACTERS = 2_000_000;
-
-/** The runs that a job holds, each as one finished report. */
-export function reportOf(ledger: Ledger, { record, share }: MergedRun): Run {
-  const { runs } = ledger;
-  const own = ownOutcomeOf(record, runs.partsOf(record.id), runs.overviewOf(record.id));
-  const run: Run = {
-    ...ledger.readRun(record),
-    shard: share ? share.first.run.shard : record.header.shard,
-    outcome: own.outcome,
-    explanation: [record.header.explanation, own.explanation].filter(Boolean).join(' ') || undefined,
-    completion: 'complete',
-    batch: undefined,
-    timeoutMs: undefined,
-  };
-  keepOnlyLinkedArtifacts(run);
-  return run;
-}
 
 /** How many of the items from `start` on fit, and at least one. */
 function countFitting(sizes: readonly number[], start: number, limit: number): number {
@@ -37,7 +15,7 @@ function countFitting(sizes: readonly number[], start: number, limit: number): n
   return count;
 }
 
-export interface PushedRun extends StoredRun {
+export interface PushedRun extends PushReceipt {
   /** Tests that are each too large for the exporter. */
   leftOut: number;
 }
@@ -73,7 +51,7 @@ export async function pushRun(
       continue;
     }
     if (!stored && piece.length === 0)
-      throw new Failure(`${target.url} refuses even a run with no tests as too large.`);
+      throw new PushError(`${target.url} refuses even a run with no tests as too large.`);
     start += piece.length;
     onSent(piece.length);
     if (!stored) {

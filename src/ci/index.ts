@@ -1,0 +1,3 @@
+export * from './detect.js';
+export { PushError, type PushTarget } from './push-client.js';
+export * from './push-run.js';

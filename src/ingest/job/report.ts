@@ -1,0 +1,22 @@
+import type { Ledger } from '../../ledger/index.js';
+import type { Run } from '../../model/index.js';
+import { keepOnlyLinkedArtifacts } from '../push/pushed-document.js';
+import { ownOutcomeOf } from '../run-parts.js';
+import type { MergedRun } from './merge.js';
+
+/** The runs that a job holds, each as one finished report. */
+export function reportOf(ledger: Ledger, { record, share }: MergedRun): Run {
+  const { runs } = ledger;
+  const own = ownOutcomeOf(record, runs.partsOf(record.id), runs.overviewOf(record.id));
+  const run: Run = {
+    ...ledger.readRun(record),
+    shard: share ? share.first.run.shard : record.header.shard,
+    outcome: own.outcome,
+    explanation: [record.header.explanation, own.explanation].filter(Boolean).join(' ') || undefined,
+    completion: 'complete',
+    batch: undefined,
+    timeoutMs: undefined,
+  };
+  keepOnlyLinkedArtifacts(run);
+  return run;
+}
