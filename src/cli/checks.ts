@@ -101,9 +101,8 @@ async function checkDestination(
   transport.close();
   const subject = `Destination ${name} at ${displayEndpoint(destination)} (${protocol})`;
   if (result.kind === 'accepted') return { level: 'ok', text: `${subject} accepts ${signal}` };
-  const advice = /^HTTP 4/.test(result.message)
-    ? ''
-    : ' Check that it is running, and its address and protocol.';
+  const isDown = result.kind === 'server_error' || (result.kind === 'unavailable' && result.cause === 'down');
+  const advice = isDown ? ' Check that it is running, and its address and protocol.' : '';
   return { level: 'FAIL', text: `${subject}: ${result.message}.${advice}` };
 }
 

@@ -28,6 +28,8 @@ export interface DestinationState {
   setAside: SpanRange[];
   /** A digest of those settings. */
   settings?: string;
+  /** It has accepted a request with those settings. */
+  wasReached?: boolean;
   sent: number;
   dropped: Record<DropReason, number>;
 }

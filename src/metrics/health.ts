@@ -30,7 +30,11 @@ export const HEALTH = {
   openRuns: gauge('open_runs', 'Runs that have results and have not closed.'),
   stateWritable: gauge('state_writable', '0 while results cannot be stored, as on a full disk.'),
   stateSize: gauge('state_size_bytes', 'Size of the ledger.'),
-  destinationUp: gauge('destination_up', "0 if the destination's last request failed.", DESTINATION),
+  destinationUp: gauge(
+    'destination_up',
+    '1 while the destination takes spans. 0 while it fails, and until it is first reached.',
+    DESTINATION,
+  ),
   spansPending: gauge('spans_pending', 'Spans that the destination has yet to acknowledge.', DESTINATION),
   spansSent: counter('spans_sent_total', 'Spans that the destination accepted.', DESTINATION),
   spansDropped: counter(

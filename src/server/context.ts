@@ -26,6 +26,7 @@ export interface DestinationStatus {
   name: string;
   protocol: string;
   endpoint: string;
+  state: 'untried' | 'up' | 'unavailable' | 'misconfigured' | 'refusing';
   isUp: boolean;
   pending: number;
   sent: number;

@@ -1,5 +1,5 @@
 import type { Clock } from '../model/index.js';
-import { countOf } from './backlog.js';
+import { spanCountOf } from './backlog.js';
 import { type Batch, encodeBatch } from './batch.js';
 import type { SendResult, Transport } from './destination.js';
 import type { ThreadSender } from './thread-sender.js';
@@ -22,7 +22,7 @@ export class BatchSender {
   /** A retry ends a burst: a backend that is down needs no second core. */
   async send(batch: Batch, isRetry: boolean, signal: AbortSignal): Promise<SendResult> {
     const isBurst = !isRetry && this.clock.now() - this.sentAt < THREAD_IDLE_MS;
-    this.burstSpans = (isBurst ? this.burstSpans : 0) + countOf(batch.range);
+    this.burstSpans = (isBurst ? this.burstSpans : 0) + spanCountOf(batch.range);
     const usesThread = this.thread.isRunning || this.burstSpans > THREAD_AFTER_SPANS;
     const result = await (usesThread
       ? this.thread.send(batch, signal)

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Logger } from 'pino';
 import type { DestinationState, Outbox, SpanRange } from '../ledger/index.js';
-import { backoffMs, type Clock, idOf, messageOf } from '../model/index.js';
-import { Backlog, countOf, type Parcel } from './backlog.js';
+import { backoffMs, type Clock, messageOf } from '../model/index.js';
+import { Backlog, type PendingRange, spanCountOf } from './backlog.js';
 import { BatchSender } from './batch-sender.js';
 import {
   type Destination,
@@ -11,7 +11,9 @@ import {
   type SendResult,
   type Transport,
 } from './destination.js';
+import { DestinationHealth, type HealthState } from './destination-health.js';
 import { decodeOtlpResponse } from './otlp.js';
+import { settingsDigestOf } from './settings-digest.js';
 import type { SpanOptions } from './span.js';
 import { ThreadSender } from './thread-sender.js';
 
@@ -29,25 +31,31 @@ export interface DeliveryStatus extends Pick<DestinationState, 'sent' | 'dropped
   protocol: Protocol;
   endpoint: string;
   pending: number;
-  /** False while its requests fail. */
+  /** Of those, the ones that have been in no request yet. */
+  untried: number;
+  state: HealthState;
   isUp: boolean;
-  /** Failed requests since the last that was accepted. */
+  /** How often it has backed off since it was last up. */
   failures: number;
   lastError?: { message: string; time: number };
 }
 
 /** About 1 MB of protobuf, well under the 4 MiB that gRPC servers take by default. */
 const BATCH_SPANS = 2000;
-/** How often a batch may fail while the rest get through before it is blamed. */
-const LONE_FAILURES_TO_SPLIT = 2;
-const LONE_FAILURES_TO_SET_ASIDE = 5;
-const MAX_FAILING_PARCELS = 64;
+/** How many server errors a suspect range may cause before it is blamed. */
+const SERVER_ERRORS_TO_SPLIT = 2;
+const SERVER_ERRORS_TO_SET_ASIDE = 5;
+/** Enough to halve a batch down to one span, in search of any that get through. */
+const REFUSALS_BEFORE_BACKOFF = 12;
+/** So many refusals in a row put the destination in doubt again, though it took spans before them. */
+const REFUSALS_BEFORE_DOUBT = 64;
 /** How long a stop waits for an answer. Without one, those spans are sent again after the restart. */
 const STOP_GRACE_MS = 3000;
 
 /** Sends the outbox to one destination. Each has its own, so one that is down holds up no other. */
 export class Delivery {
   private readonly backlog: Backlog;
+  private readonly health: DestinationHealth;
   private readonly log: Logger;
   private readonly sender: BatchSender;
   private readonly requests = new AbortController();
@@ -55,26 +63,22 @@ export class Delivery {
   private running: Promise<void> | undefined;
   private isStopping = false;
   private batchSpans = BATCH_SPANS;
-  private failures = 0;
-  /** Nothing is sent before the first of these times, and no further spans are tried before the second. */
   private pausedUntil = 0;
-  private nextTakeAt = 0;
-  private lastError: DeliveryStatus['lastError'];
+  private refusalsInARow = 0;
+  private refusalsBeforeDoubt = REFUSALS_BEFORE_DOUBT;
 
   constructor(
     private readonly destination: Destination,
     transport: Transport,
     private readonly context: DeliveryContext,
   ) {
-    const { name, protocol, endpoint, compression } = destination;
-    this.backlog = new Backlog(
-      context.outbox,
-      name,
-      idOf(protocol, displayEndpoint({ endpoint }), compression),
-    );
-    const thread = new ThreadSender(destination, context.spanOptions.version);
-    this.sender = new BatchSender(transport, thread, context.clock);
-    this.log = context.log.child({ destination: name });
+    const { outbox, clock, spanOptions } = context;
+    this.backlog = new Backlog(outbox, destination.name, settingsDigestOf(destination));
+    this.sender = new BatchSender(transport, new ThreadSender(destination, spanOptions.version), clock);
+    this.log = context.log.child({ destination: destination.name });
+    // A restart does not forget a destination that had taken everything.
+    const state = this.backlog.wasReached && this.backlog.pending === 0 ? 'up' : 'untried';
+    this.health = new DestinationHealth(state, displayEndpoint(destination), clock, this.log);
   }
 
   start(): void {
@@ -96,7 +100,8 @@ export class Delivery {
   }
 
   status(): DeliveryStatus {
-    const { destination, backlog, failures, lastError } = this;
+    const { destination, backlog } = this;
+    const { state, failures, lastError } = this.health;
     const { name, protocol } = destination;
     return {
       name,
@@ -104,7 +109,9 @@ export class Delivery {
       endpoint: displayEndpoint(destination),
       pending: backlog.pending,
       ...backlog.totals,
-      isUp: failures === 0,
+      untried: backlog.untaken,
+      state,
+      isUp: state === 'up',
       failures,
       lastError,
     };
@@ -112,124 +119,132 @@ export class Delivery {
 
   private async run(): Promise<void> {
     const { clock } = this.context;
+    // Retention spares only what the ledger shows as owed.
+    let isUnsaved = this.backlog.ranges.some(({ wasSetAside }) => wasSetAside);
     while (!this.isStopping) {
       this.wakeUp = new AbortController();
       try {
+        const isPaused = clock.now() < this.pausedUntil;
+        if (isUnsaved && !isPaused) {
+          this.backlog.save();
+          isUnsaved = false;
+        }
         this.enforceCap();
-        const parcel = clock.now() < this.pausedUntil ? undefined : this.nextParcel(clock.now());
-        await (parcel ? this.deliver(parcel) : this.idle());
+        const range = isPaused ? undefined : this.nextRange(clock.now());
+        await (range ? this.deliver(this.backlog.limit(range, this.batchSpans)) : this.idle());
       } catch (error) {
         // The ledger cannot be read or written. What was acknowledged is still known, and is saved next time.
-        this.pausedUntil = clock.now() + this.noteFailure(`the state cannot be used: ${messageOf(error)}`);
+        this.pause(this.health.fail('unavailable', `the state cannot be used: ${messageOf(error)}`));
       }
     }
   }
 
-  /** While everything fails, further spans get a turn too: if they pass, the backend is not to blame. */
-  private nextParcel(now: number): Parcel | undefined {
-    const due = this.backlog.parcels.filter((parcel) => parcel.notBefore <= now);
-    return (
-      due.find((parcel) => parcel.failures === 0 || parcel.loneFailures !== undefined) ??
-      (now >= this.takeTime() ? this.backlog.take(this.batchSpans) : due[0])
-    );
-  }
-
-  private takeTime(): number {
-    return this.backlog.untaken > 0 && this.backlog.parcels.length < MAX_FAILING_PARCELS
-      ? this.nextTakeAt
-      : Infinity;
+  /** While everything fails, further spans get a turn too: if they pass, the destination is not to blame. */
+  private nextRange(now: number): PendingRange | undefined {
+    const { backlog, health } = this;
+    const due = backlog.ranges.find(({ state, notBefore }) => state !== 'failed' && notBefore <= now);
+    if (due) return due;
+    const failed = backlog.leastTried();
+    const isTurnOfFailed = failed?.failures === 0 && health.failures % 2 === 0;
+    return isTurnOfFailed ? failed : (backlog.take(this.batchSpans) ?? failed);
   }
 
   private async idle(): Promise<void> {
     const { clock } = this.context;
     const { signal } = this.wakeUp;
-    const due = Math.max(
-      this.pausedUntil,
-      Math.min(this.takeTime(), ...this.backlog.parcels.map((parcel) => parcel.notBefore)),
+    const { ranges, untaken } = this.backlog;
+    const first = ranges.reduce(
+      (time, { state, notBefore }) => Math.min(time, state === 'suspect' ? notBefore : 0),
+      untaken > 0 ? 0 : Infinity,
     );
-    const wakeAt = Math.min(due, this.sender.releaseIfIdle());
+    const wakeAt = Math.min(Math.max(this.pausedUntil, first), this.sender.releaseIfIdle());
     await (wakeAt === Infinity
       ? once(signal, 'abort')
       : clock.sleep(Math.max(1, wakeAt - clock.now()), signal));
+  }
+
+  private pause(ms: number): void {
+    this.pausedUntil = this.context.clock.now() + ms;
   }
 
   private send({ from, to }: SpanRange): Promise<SendResult> {
     const { outbox, spanOptions: options } = this.context;
     const range = { from, to };
     const batch = { entries: outbox.read(range), range, protocol: this.destination.protocol, options };
-    return this.sender.send(batch, this.failures > 0, this.requests.signal);
+    return this.sender.send(batch, this.health.isFailing, this.requests.signal);
   }
 
-  private async deliver(parcel: Parcel): Promise<void> {
-    const result = await this.send(parcel);
-    if (result.kind === 'accepted') this.accept(parcel, result);
+  private async deliver(range: PendingRange): Promise<void> {
+    const result = await this.send(range);
+    if (result.kind === 'accepted') this.onAccepted(range, result);
     else if (this.requests.signal.aborted) return;
     else if (result.kind === 'unavailable') {
-      const wait = this.noteFailure(result.message);
-      this.pausedUntil = this.context.clock.now() + Math.max(wait, result.retryAfterMs ?? 0);
+      const state = result.cause === 'settings' ? 'misconfigured' : 'unavailable';
+      this.pause(Math.max(this.health.fail(state, result.message), result.retryAfterMs ?? 0));
       return;
-    } else if (result.kind === 'server_error') this.suspect(parcel, result.message);
-    else {
-      const isTooLarge = result.kind === 'too_large';
-      if (isTooLarge && countOf(parcel) > this.batchSpans / 4)
-        this.batchSpans = Math.ceil(countOf(parcel) / 2);
-      if (!this.backlog.split(parcel, isTooLarge)) this.setAside(parcel, result.message);
-    }
+    } else if (result.kind === 'server_error') this.onServerError(range, result.message);
+    else this.onRefused(range, result.message, result.kind === 'too_large');
+    this.backlog.joinFailed(this.batchSpans);
     this.backlog.save();
   }
 
-  private accept(parcel: Parcel, { body, isJson }: Extract<SendResult, { kind: 'accepted' }>): void {
+  private onAccepted(range: PendingRange, { body, isJson }: Extract<SendResult, { kind: 'accepted' }>): void {
     const { rejected, message } =
       this.destination.protocol === 'zipkin' ? { rejected: 0 } : decodeOtlpResponse(body, isJson);
-    if (this.failures > 0) this.log.info('Traces are being delivered again');
+    this.health.succeed();
     if (rejected > 0 || message !== undefined) {
-      const text = `it rejected ${rejected} of ${countOf(parcel)} spans: ${message?.slice(0, 300) ?? 'no reason given'}`;
-      if (text !== this.lastError?.message) this.log.warn(`Partial success: ${text}`);
-      this.lastError = { message: text, time: this.context.clock.now() };
+      const text = `it rejected ${rejected} of ${spanCountOf(range)} spans: ${message?.slice(0, 300) ?? 'no reason given'}`;
+      if (this.health.noteLoss(text)) this.log.warn(`Partial success: ${text}`);
     }
-    this.failures = this.nextTakeAt = 0;
-    this.backlog.acknowledge(parcel, rejected);
-    for (const other of this.backlog.parcels) {
-      if (other.failures > 0) Object.assign(other, { loneFailures: other.loneFailures ?? 0, notBefore: 0 });
-    }
+    this.refusalsInARow = 0;
+    this.backlog.acknowledge(range, rejected);
   }
 
-  /** A server error keeps the spans, unless it goes on while other spans get through. */
-  private suspect(parcel: Parcel, message: string): void {
-    const now = this.context.clock.now();
-    const wait = this.noteFailure(message);
-    parcel.notBefore = now + backoffMs(++parcel.failures);
-    if (parcel.failures === 1) {
-      // Spans that had not failed before are failing too, so it may be the backend.
-      this.nextTakeAt = now + wait;
-      for (const other of this.backlog.parcels) other.loneFailures = undefined;
+  /** A server error may pass, so even a suspect range gets several tries. Other spans go ahead meanwhile. */
+  private onServerError(range: PendingRange, message: string): void {
+    const wait = this.health.fail('unavailable', message);
+    this.backlog.fail(range);
+    if (range.state === 'failed') {
+      this.pause(wait);
+      return;
     }
-    if (parcel.loneFailures === undefined) return;
-    parcel.notBefore = now + backoffMs(++parcel.loneFailures);
-    if (parcel.loneFailures >= LONE_FAILURES_TO_SPLIT && this.backlog.split(parcel, false)) return;
-    if (parcel.loneFailures >= LONE_FAILURES_TO_SET_ASIDE) {
-      this.setAside(parcel, message);
-      this.failures = this.nextTakeAt = 0;
-    }
+    range.notBefore = this.context.clock.now() + backoffMs(range.failures);
+    if (range.failures >= SERVER_ERRORS_TO_SPLIT && this.backlog.split(range, false)) return;
+    if (range.failures >= SERVER_ERRORS_TO_SET_ASIDE) this.setAside(range, message);
   }
 
-  private setAside(parcel: Parcel, cause: string): void {
+  /** A refusal blames the spans, but a wrong header gets the same answer. Halving the range tells which it is. */
+  private onRefused(range: PendingRange, message: string, isTooLarge: boolean): void {
+    const { backlog } = this;
+    const isBlamed = range.state === 'suspect' && !range.wasSetAside;
+    if (++this.refusalsInARow >= this.refusalsBeforeDoubt && isBlamed) {
+      backlog.clearSuspicion();
+      // If new spans keep getting through, a long stretch of bad ones is still settled in the end.
+      this.refusalsBeforeDoubt *= 2;
+    }
+    backlog.fail(range);
+    if (isTooLarge && spanCountOf(range) > this.batchSpans / 4)
+      this.batchSpans = Math.ceil(spanCountOf(range) / 2);
+    const isSplit = backlog.split(range, isTooLarge);
+    if (range.state === 'suspect') {
+      if (!isSplit) this.setAside(range, message);
+      return;
+    }
+    const hasMoreToTry = backlog.untaken > 0 || backlog.ranges.some(({ failures }) => failures === 0);
+    if (hasMoreToTry && this.refusalsInARow < REFUSALS_BEFORE_BACKOFF) return;
+    // Size was not the cause, since the smallest batches fared no better.
+    this.batchSpans = BATCH_SPANS;
+    this.pause(
+      this.health.fail('refusing', `${message}; no spans get through, so check its headers and protocol`),
+    );
+  }
+
+  private setAside(range: PendingRange, cause: string): void {
     const message = `${cause}; spans that it will not take were set aside`;
-    if (message !== this.lastError?.message)
-      this.log.error({ spans: countOf(parcel) }, `Cannot deliver traces: ${message}`);
-    this.lastError = { message, time: this.context.clock.now() };
-    this.backlog.setAside(parcel);
-  }
-
-  /** Logs the first failure of a kind, and returns how long to back off. */
-  private noteFailure(message: string): number {
-    if (this.failures === 0 || message !== this.lastError?.message) {
-      this.log.warn(
-        `Cannot deliver traces to ${displayEndpoint(this.destination)}: ${message}. They are kept and will be retried.`,
-      );
-    }
-    this.lastError = { message, time: this.context.clock.now() };
-    return backoffMs(++this.failures);
+    if (this.health.noteLoss(message))
+      this.log.error({ spans: spanCountOf(range) }, `Cannot deliver traces: ${message}`);
+    this.backlog.setAside(range);
+    this.health.reset(this.backlog.wasReached ? 'up' : 'untried');
   }
 
   private enforceCap(): void {

@@ -22,8 +22,8 @@ export function displayEndpoint({ endpoint }: Pick<Destination, 'endpoint'>): st
 /** An expected answer is a value, and never an exception. */
 export type SendResult =
   | { kind: 'accepted'; body: Uint8Array; isJson: boolean }
-  /** Nothing is wrong with the batch: the backend is down, busy, or set up wrongly. */
-  | { kind: 'unavailable'; message: string; retryAfterMs?: number }
+  /** Nothing is wrong with the batch: the backend is down, busy, or objects to the destination's settings. */
+  | { kind: 'unavailable'; cause: 'down' | 'busy' | 'settings'; message: string; retryAfterMs?: number }
   /** Either the backend or the batch may be at fault. */
   | { kind: 'server_error'; message: string }
   | { kind: 'too_large'; message: string }

@@ -8,13 +8,22 @@ import {
 } from '@grpc/grpc-js';
 import type { Destination, SendResult, Transport } from './destination.js';
 
+/** The codes that only a change of settings will mend. */
+const ADVICE: Partial<Record<status, string>> = {
+  [status.UNAUTHENTICATED]: 'check the credentials in its headers',
+  [status.PERMISSION_DENIED]: 'check the credentials in its headers',
+  [status.UNIMPLEMENTED]: "check the endpoint's port and protocol",
+};
+
 function classify({ code, details }: ServiceError): SendResult {
   const message = `gRPC ${status[code]}: ${details.slice(0, 200)}`;
   if (code === status.INVALID_ARGUMENT) return { kind: 'refused', message };
   if (code === status.RESOURCE_EXHAUSTED && /larger than max|too large/i.test(details))
     return { kind: 'too_large', message };
   if (code === status.INTERNAL || code === status.UNKNOWN) return { kind: 'server_error', message };
-  return { kind: 'unavailable', message };
+  const advice = ADVICE[code];
+  if (advice) return { kind: 'unavailable', cause: 'settings', message: `${message}; ${advice}` };
+  return { kind: 'unavailable', cause: code === status.RESOURCE_EXHAUSTED ? 'busy' : 'down', message };
 }
 
 export function createGrpcTransport(destination: Destination, method: string, userAgent: string): Transport {

@@ -8,6 +8,7 @@ import type { Destination, SendResult, Transport } from './destination.js';
 const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
+/** The statuses that only a change of settings will mend. */
 const ADVICE: Record<number, string> = {
   401: 'check the credentials in its headers',
   403: 'check the credentials in its headers',
@@ -31,6 +32,7 @@ function classify(response: IncomingMessage, body: Buffer, now: number): SendRes
     if (type.includes('text/html') && body.length > 0) {
       return {
         kind: 'unavailable',
+        cause: 'settings',
         message: 'it answers with a web page; check that the endpoint is not a UI port',
       };
     }
@@ -41,7 +43,9 @@ function classify(response: IncomingMessage, body: Buffer, now: number): SendRes
   if (status === 413) return { kind: 'too_large', message };
   if (status === 400 || status === 422) return { kind: 'refused', message };
   if (status === 500) return { kind: 'server_error', message };
-  return { kind: 'unavailable', message, retryAfterMs: retryAfterOf(response.headers['retry-after'], now) };
+  const retryAfterMs = retryAfterOf(response.headers['retry-after'], now);
+  if (advice) return { kind: 'unavailable', cause: 'settings', message, retryAfterMs };
+  return { kind: 'unavailable', cause: status === 429 ? 'busy' : 'down', message, retryAfterMs };
 }
 
 async function readBody(response: IncomingMessage): Promise<Buffer> {
@@ -91,7 +95,11 @@ export function createHttpTransport(
           request.on('error', reject).end(body);
         });
       } catch (error) {
-        return { kind: 'unavailable', message: messageOf(error) || (codeOf(error) ?? 'the request failed') };
+        return {
+          kind: 'unavailable',
+          cause: 'down',
+          message: messageOf(error) || (codeOf(error) ?? 'the request failed'),
+        };
       } finally {
         clearTimeout(timer);
       }

@@ -29,7 +29,11 @@ export class ThreadSender {
       return result;
     } catch (error) {
       this.release();
-      return { kind: 'unavailable', message: `the sending thread failed: ${messageOf(error)}` };
+      return {
+        kind: 'unavailable',
+        cause: 'down',
+        message: `the sending thread failed: ${messageOf(error)}`,
+      };
     }
   }
 

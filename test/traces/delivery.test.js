@@ -96,7 +96,7 @@ describe('delivery', () => {
     expect(receiver.spans).toHaveLength(TOTAL);
   });
 
-  it.each([401, 403, 404, 429, 500, 502, 503, 504, 'reset'])(
+  it.each([400, 413, 422, 401, 403, 404, 429, 500, 502, 503, 504, 'reset'])(
     'keeps the spans through a long spell of %s, and logs it once',
     async (fault) => {
       const { receiver, service } = await deliverTo(() => (fault === 'reset' ? fault : { status: fault }));
@@ -188,14 +188,6 @@ describe('delivery', () => {
       expect(receiver.spans).toHaveLength(4 * SPANS_PER_TEST + 2);
     },
   );
-
-  it('offers what was set aside again once the endpoint is mended', async () => {
-    const { service } = await deliverTo(() => ({ status: 400 }));
-    await drained(service);
-    const mended = await startReceiver();
-    await drained(await service.restart({ env: mended.env }));
-    expect(mended.spans).toHaveLength(TOTAL);
-  });
 
   it('drops the oldest spans at the backlog limit, and counts them', async () => {
     const names = Array.from({ length: 20 }, (_, index) => `t${index}`);

@@ -7,11 +7,11 @@ import { createDeliveries } from '../deliveries.js';
 import type { Progress } from './progress.js';
 
 const POLL_MS = 20;
-/** A service waits for its settings to be mended. Within one CI job nobody will. */
-const WRONG_SETTINGS = /^(HTTP 40[1345]|HTTP 415|gRPC (UNAUTHENTICATED|PERMISSION_DENIED))|web page/;
 
-function isBusy({ pending, isUp, lastError }: DeliveryStatus): boolean {
-  return pending > 0 && (isUp || !WRONG_SETTINGS.test(lastError?.message ?? ''));
+/** A service waits for its settings to be mended. Within one CI job nobody will. */
+function isBusy({ pending, untried, state }: DeliveryStatus): boolean {
+  if (state === 'refusing') return untried > 0;
+  return pending > 0 && state !== 'misconfigured';
 }
 
 /** Sends a ledger's spans to every destination until each has answered for all of them, or none has taken any for `timeoutMs`. */
@@ -34,9 +34,9 @@ export async function deliverOnce(
     const pending = all.reduce((sum, status) => sum + status.pending, 0);
     if (pending < left) [left, deadline] = [pending, clock.now() + timeoutMs];
     if (clock.now() >= deadline) break;
-    for (const { isUp, endpoint, lastError } of all.filter(isBusy)) {
+    for (const { state, endpoint, lastError } of all.filter(isBusy)) {
       const note = `Cannot deliver to ${endpoint}: ${lastError?.message ?? ''}. Trying again.`;
-      if (isUp || noted.has(note)) continue;
+      if (state === 'up' || state === 'untried' || noted.has(note)) continue;
       noted.add(note);
       progress.note(note);
     }

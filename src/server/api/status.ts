@@ -26,6 +26,7 @@ const destinationSchema = z.object({
   name: z.string(),
   protocol: z.string(),
   endpoint: z.string(),
+  state: z.enum(['untried', 'up', 'unavailable', 'misconfigured', 'refusing']),
   isUp: z.boolean(),
   pending: countSchema.describe('Spans that it has yet to acknowledge.'),
   sent: countSchema,

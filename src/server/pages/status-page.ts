@@ -14,7 +14,7 @@ export function statusNotices({
   destinations,
 }: Status): Content {
   const missing = folders.filter(({ exists }) => !exists).length;
-  const down = destinations.filter(({ isUp }) => !isUp).length;
+  const down = destinations.filter(({ isUp, state }) => !isUp && state !== 'untried').length;
   const problems = joined([
     missing > 0 && html`<a href="#folders">${counted(missing, 'watched folder')} missing</a>`,
     unreadableCount > 0 && html`<a href="#unreadable">${counted(unreadableCount, 'unreadable file')}</a>`,
@@ -52,9 +52,11 @@ function destinationTable(view: View, { destinations }: Status): Content {
   }
   return table(
     ['Destination', 'State', 'Spans waiting', 'Sent', 'Dropped', 'Last error'],
-    destinations.map(({ name, protocol, endpoint, isUp, pending, sent, dropped, lastError }) => [
+    destinations.map(({ name, protocol, endpoint, state, isUp, pending, sent, dropped, lastError }) => [
       html`${name} <span class="muted small">${protocol} · ${endpoint}</span>`,
-      isUp ? badge('good', 'up') : badge('bad', 'failing'),
+      state === 'untried'
+        ? badge('warn', 'not yet tried')
+        : badge(isUp ? 'good' : 'bad', isUp ? 'up' : 'failing'),
       numberText(pending),
       numberText(sent),
       dropped
