@@ -6,7 +6,7 @@ import { TITLE_SEPARATOR } from '../support/names.js';
 import { attributesOf, someOf } from '../support/values.js';
 import type { Writer } from './dialect.js';
 import type { Times } from './times.js';
-import { attributeOf, childrenNamed, type XmlElement } from './xml.js';
+import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 
 export interface FileContext {
   writer: Writer;
@@ -20,7 +20,8 @@ export interface Case {
   attempts: Attempt[];
 }
 
-const ATTACHMENT = /^[ \t]*\[\[ATTACHMENT\|(.+?)\]\][ \t]*$/gm;
+export const OUTPUTS = ['system-out', 'system-err'];
+export const ATTACHMENT = /^[ \t]*\[\[ATTACHMENT\|(.+?)\]\][ \t]*$/gm;
 const NOT_RUN = /^(disabled|notrun|skipped)$/;
 /** Of pytest's report, the error and its place. The rest is source code and the values of arguments. */
 const PYTEST_ERROR_LINE = /^(E {3}.*|\S+:\d+: .*)$/gm;
@@ -37,7 +38,7 @@ export function explanationOf(elements: XmlElement[], secrets: string[]): string
 }
 
 function outputOf(element: XmlElement): string {
-  return childrenNamed(element, 'system-out', 'system-err')
+  return childrenNamed(element, ...OUTPUTS)
     .map(({ text }) => text)
     .join('\n');
 }

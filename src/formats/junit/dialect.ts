@@ -1,4 +1,4 @@
-import { attributeOf, childrenNamed, type XmlElement } from './xml.js';
+import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 
 /** The writers whose habits change how a file is read. */
 export type Writer = 'playwright' | 'vitest' | 'jest' | 'mocha' | 'pytest' | 'googletest' | 'ctest' | 'other';

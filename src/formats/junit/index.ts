@@ -5,10 +5,11 @@ import { copyDetector, REPORTERS_WRITE_MS } from '../support/copies.js';
 import { periodOfRun } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { someOf } from '../support/values.js';
+import { ATTACHMENT, OUTPUTS } from './case.js';
 import { holdsWholeRun, writerOf, zoneOf } from './dialect.js';
 import { firstStamp, Suites } from './suites.js';
 import { Times } from './times.js';
-import { attributeOf, childrenNamed, parseXml, rootNameOf, type XmlElement } from './xml.js';
+import { attributeOf, childrenNamed, readXml, rootNameOf, type XmlElement } from '../support/xml.js';
 
 /** For a file that ends before its root element. */
 const OWN_NAME = /^(TEST-.*|.*junit.*)\.xml$/i;
@@ -24,11 +25,10 @@ function rootOf(file: SourceFile): XmlElement | undefined {
     if (!/\.xml$/i.test(file.name) || !OWN_LINE.test(file.head())) return undefined;
     throw new UnreadableError('malformed', 'other text comes before the XML, at line 1');
   }
-  const name =
-    rootNameOf(file.head()) ?? (file.size <= file.maxBytes ? rootNameOf(file.bytes().toString()) : undefined);
+  const name = rootNameOf(file);
   const isOurs =
     name === undefined ? OWN_NAME.test(file.name) : name === 'testsuites' || name === 'testsuite';
-  return isOurs ? parseXml(file.text()) : undefined;
+  return isOurs ? readXml(file, { logs: OUTPUTS, keptLines: ATTACHMENT }) : undefined;
 }
 
 /** The root's own time or, where it has none, that of the one suite that holds all its tests. */

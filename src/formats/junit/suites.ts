@@ -4,7 +4,7 @@ import { idOfTitles, pathSegments } from '../support/names.js';
 import { occurrenceCounter } from '../support/values.js';
 import { casesOf, explanationOf, type FileContext, readCase } from './case.js';
 import { layOut, totalDuration } from './times.js';
-import { attributeOf, childrenNamed, type XmlElement } from './xml.js';
+import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 
 const ABSOLUTE_PATH = /^([\\/]|[A-Za-z]:[\\/])/;
 

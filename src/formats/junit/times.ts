@@ -1,7 +1,7 @@
 import { type Attempt, isPlausibleTime } from '../../model/index.js';
 import { asDuration } from '../support/json.js';
 import { parseTimestamp } from './timestamp.js';
-import { attributeOf, type XmlElement } from './xml.js';
+import { attributeOf, type XmlElement } from '../support/xml.js';
 
 const NUMBER = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** One thousand and more in English; a little over one in German. */

@@ -13,7 +13,7 @@ const MEBIBYTE = 1024 * 1024;
 
 /** Heap bytes for what each mark starts, once it is parsed and made into results. */
 const JSON_COSTS = { '{': 300, '[': 100, ',': 40 };
-const XML_COSTS = { '<': 600, '=': 200 };
+const XML_COSTS = { tag: 600, attribute: 200 };
 const LINE_COSTS = { '\n': 100 };
 /** The text, and the strings that are parsed out of it. */
 const COPIES = 2;
@@ -48,10 +48,23 @@ export function checkRoomForJson(text: string): void {
   checkMarks(text, JSON_COSTS);
 }
 
-export function checkRoomForXml(text: string): void {
-  checkMarks(text, XML_COSTS);
-}
-
 export function checkRoomForLines(text: string): void {
   checkMarks(text, LINE_COSTS);
+}
+
+/** How many characters of captured output one file may keep in all. */
+export const LOG_BUDGET = BUDGET_BYTES / 32;
+
+/** Adds up what an XML tree takes as it is built. Its methods throw `UnreadableError` once that is too much. */
+export class XmlCost {
+  private bytes = 0;
+
+  addElement(attributeValues: readonly string[], hasEndTag: boolean): void {
+    for (const value of attributeValues) this.bytes += XML_COSTS.attribute + value.length * COPIES;
+    refuseOver((this.bytes += XML_COSTS.tag * (hasEndTag ? 2 : 1)));
+  }
+
+  addText(text: string): void {
+    refuseOver((this.bytes += text.length * COPIES * 2));
+  }
 }

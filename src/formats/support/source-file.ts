@@ -2,13 +2,14 @@ import { closeSync, constants, openSync, readFileSync, readSync } from 'node:fs'
 import { basename, dirname } from 'node:path';
 import { codeOf, UnreadableError } from '../../model/index.js';
 import { parseJson } from './json.js';
-import { checkRoomForJson, checkRoomForLines, checkRoomForXml } from './memory.js';
-import { decodeText } from './text.js';
+import { checkRoomForJson, checkRoomForLines } from './memory.js';
+import { decodePieces, decodeText } from './text.js';
 
 /** What a file looks like from its first bytes. */
 export type Syntax = 'json' | 'xml' | 'zip' | 'empty' | 'other';
 
 const HEAD_BYTES = 8192;
+const CHUNK_BYTES = 64 * 1024;
 /** Logs can be huge and hold no results, so they are never opened. */
 const NEVER_OPENED = /\.log$/i;
 /** A FIFO put in a file's place must not block, and a link put there must not be followed. */
@@ -56,22 +57,21 @@ export class SourceFile {
   }
 
   bytes(): Buffer {
-    if (this.size > this.maxBytes) {
-      throw new UnreadableError(
-        'too_large',
-        `it has ${this.size} bytes, over the limit of ${this.maxBytes} (limits.file_size)`,
-      );
-    }
+    this.checkSize();
     return (this.content ??= this.withDescriptor((descriptor) => readFileSync(descriptor)));
   }
 
   text(): string {
     const text = decodeText(this.bytes());
-    const syntax = this.syntax();
-    if (syntax === 'json') checkRoomForJson(text);
-    else if (syntax === 'xml') checkRoomForXml(text);
+    if (this.syntax() === 'json') checkRoomForJson(text);
     else checkRoomForLines(text);
     return text;
+  }
+
+  /** The text a piece at a time, for a reader that keeps little of it. */
+  pieces(): Iterable<string> {
+    this.checkSize();
+    return this.size <= CHUNK_BYTES ? [decodeText(this.bytes())] : decodePieces(() => this.chunks());
   }
 
   /** The parsed value is shared between formats, which must not change it. */
@@ -105,20 +105,49 @@ export class SourceFile {
     }
   }
 
+  private checkSize(): void {
+    if (this.size <= this.maxBytes) return;
+    throw new UnreadableError(
+      'too_large',
+      `it has ${this.size} bytes, over the limit of ${this.maxBytes} (limits.file_size)`,
+    );
+  }
+
   private firstBytes(): Buffer {
     const buffer = Buffer.allocUnsafe(HEAD_BYTES);
     return this.withDescriptor((descriptor) => buffer.subarray(0, readSync(descriptor, buffer)));
   }
 
-  private withDescriptor(read: (descriptor: number) => Buffer): Buffer {
-    let descriptor: number | undefined;
+  /** Each chunk takes the place of the one before. What the file has gained since it was found is left. */
+  private *chunks(): Generator<Buffer> {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    const descriptor = accessing(() => openSync(this.path, OPEN_FLAGS));
     try {
-      descriptor = openSync(this.path, OPEN_FLAGS);
-      return read(descriptor);
-    } catch (error) {
-      throw new UnreadableError('io_error', `it cannot be read (${codeOf(error) ?? 'unknown error'})`);
+      for (let left = this.size; left > 0;) {
+        const length = accessing(() => readSync(descriptor, buffer, 0, Math.min(left, CHUNK_BYTES), null));
+        if (length === 0) return;
+        left -= length;
+        yield buffer.subarray(0, length);
+      }
     } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
+      closeSync(descriptor);
     }
+  }
+
+  private withDescriptor(read: (descriptor: number) => Buffer): Buffer {
+    const descriptor = accessing(() => openSync(this.path, OPEN_FLAGS));
+    try {
+      return accessing(() => read(descriptor));
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}
+
+function accessing<T>(access: () => T): T {
+  try {
+    return access();
+  } catch (error) {
+    throw new UnreadableError('io_error', `it cannot be read (${codeOf(error) ?? 'unknown error'})`);
   }
 }
