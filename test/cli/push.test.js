@@ -11,7 +11,17 @@ import { outputFolder, pilotReport, pilotTest, resultFiles, T0 } from '../suppor
 
 const TOKEN = { TESTRUN_PUSH_TOKEN: 'push-token-1' };
 const GITHUB = { GITHUB_ACTIONS: 'true', GITHUB_RUN_ID: '900', GITHUB_REF_NAME: 'main' };
-const STORED = { runs: [{ suite: 'shop', outcome: 'passed', tests: { added: 1, known: 0, revised: 0 } }] };
+const STORED = {
+  runs: [
+    {
+      suite: 'shop',
+      outcome: 'passed',
+      closed: true,
+      late: false,
+      tests: { added: 1, known: 0, revised: 0 },
+    },
+  ],
+};
 
 const folderOf = (files) => writeTree(tempDir(), files);
 const pilotFolder = (name, tests, fields) =>
