@@ -8,8 +8,8 @@ import {
   type Clock,
   codeOf,
   messageOf,
-  pushAnswerSchema,
   type PushReceipt,
+  pushReceiptSchema,
 } from '../model/index.js';
 
 /** The exporter did not take a push. The message says why. */
@@ -33,7 +33,14 @@ type Attempt =
 /** A push counts once however often it arrives, so even an unclear failure can be tried again. */
 const RETRIED_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 const LONGEST_ATTEMPT_MS = 60_000;
+const RETRY_SPREAD_MS = 1000;
 
+/** A run that is stored must not be called a failure for want of these two. */
+const receiptSchema = pushReceiptSchema.extend({
+  closed: z.boolean().default(false),
+  late: z.boolean().default(false),
+});
+const answerSchema = z.object({ runs: z.array(receiptSchema) });
 const refusalSchema = z.object({ error: z.string() });
 
 function waitAskedFor(response: Response, now: number): number | undefined {
@@ -41,9 +48,14 @@ function waitAskedFor(response: Response, now: number): number | undefined {
   return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
 }
 
+/** A busy exporter has room again soon: the wait does not grow, and is spread so that pushers do not return together. */
+function waitAfter(failures: number, retryAfterMs = 0): number {
+  return retryAfterMs > 0 ? retryAfterMs + Math.random() * RETRY_SPREAD_MS : backoffMs(failures);
+}
+
 function judge(response: Response, answer: unknown, { token, clock }: PushTarget): Attempt {
   const { status } = response;
-  const run = pushAnswerSchema.safeParse(answer).data?.runs[0];
+  const run = answerSchema.safeParse(answer).data?.runs[0];
   if (response.ok && run) return { kind: 'stored', run };
   if (status === 413) return { kind: 'too_large' };
   // A proxy's answer may echo the request.
@@ -107,7 +119,7 @@ export async function postDocument(document: string, target: PushTarget): Promis
     if (result.kind === 'too_large') return undefined;
     const problem = `Cannot push to ${url}: ${result.cause}.`;
     if (result.kind === 'refused') throw new PushError(problem);
-    const wait = Math.max(backoffMs(failures), result.retryAfterMs ?? 0);
+    const wait = waitAfter(failures, result.retryAfterMs);
     if (clock.now() + wait >= deadline)
       throw new PushError(
         `${problem} Gave up, as another try would pass --timeout. It is safe to push again.`,

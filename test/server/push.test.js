@@ -118,6 +118,44 @@ describe('pushed shards', () => {
   });
 });
 
+describe('pushes at the same time', () => {
+  const MIB = 1024 * 1024;
+  const padded = (id) => JSON.stringify(documentOf({ id })).padEnd(3.9 * MIB);
+
+  it.each([
+    ['plain', (body) => body],
+    ['in chunks', (body) => Readable.from([body.slice(0, MIB), body.slice(MIB)])],
+    ['gzipped', gzipSync],
+  ])('are turned away past four full bodies, %s, and taken once there is room', async (_, wrap) => {
+    const service = await startTaking({ push: { body_limit: '4MiB' } });
+    const submit = service.pipeline.submit.bind(service.pipeline);
+    let open;
+    const gate = new Promise((resolve) => (open = resolve));
+    service.pipeline.submit = (submissions) => gate.then(() => submit(submissions));
+    const answers = [];
+    const posts = [...'abcde'].map(async (id) => answers.push(await service.post(wrap(padded(id)))));
+    await expect.poll(() => answers.length).toBe(1);
+    expect([answers[0].status, answers[0].headers.get('retry-after')]).toEqual([503, '2']);
+    open();
+    await Promise.all(posts);
+    expect(answers.map(({ status }) => status)).toEqual([503, 200, 200, 200, 200]);
+    expect((await service.post(wrap(padded('f')))).status).toBe(200);
+  });
+
+  it('get back the room of uploads that were abandoned', async () => {
+    const service = await startTaking({ push: { body_limit: '4MiB' } });
+    const headers = { ...AUTHORISED, 'content-length': 4 * MIB };
+    const uploads = Array.from({ length: 4 }, () =>
+      request(`${service.url}/api/v1/runs`, { method: 'POST', headers }).on('error', () => {}),
+    );
+    for (const upload of uploads) upload.write('{');
+    const status = async () => (await service.post(documentOf())).status;
+    await expect.poll(status).toBe(503);
+    for (const upload of uploads) upload.destroy();
+    await expect.poll(status).toBe(200);
+  });
+});
+
 describe('the push route', () => {
   it('is off without a token, and says how to turn it on', async () => {
     const service = await startTaking({ env: {} });
