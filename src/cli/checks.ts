@@ -7,6 +7,7 @@ import { checkState, STATE_FILE } from '../ledger/index.js';
 import { encodeMetrics } from '../metrics/otlp.js';
 import { codeOf, messageOf } from '../model/index.js';
 import { createTransport, type Destination, displayEndpoint, encodeBatch } from '../traces/index.js';
+import { print } from './output.js';
 
 interface Finding {
   level: 'ok' | 'warn' | 'FAIL';
@@ -111,7 +112,7 @@ export async function check(flags: Flags): Promise<number> {
   const settings = resolveSettings(flags);
   const findings: Finding[] = [];
   const report = (...found: Finding[]): void => {
-    for (const { level, text } of found) console.log(`${level.padEnd(5)}${text}`);
+    for (const { level, text } of found) print(`${level.padEnd(5)}${text}`);
     findings.push(...found);
   };
   report({

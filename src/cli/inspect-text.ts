@@ -73,8 +73,8 @@ function describeTotals({ tests, pendingTests }: Run): (string | undefined)[] {
   ];
 }
 
-/** A run for people: what it is, each test with the cause of any failure, and the totals. */
-export function describeRun(run: Run, record: RunRecord, labels: ScopeLabels): string {
+/** The lines of a run for people: what it is, each test with the cause of any failure, and the totals. */
+export function describeRun(run: Run, record: RunRecord, labels: ScopeLabels): string[] {
   const { format, ...shown } = labels;
   const title = [run.name, run.runId ?? run.id].filter(Boolean).join(', ');
   const length = run.durationMs === undefined ? '' : `, took ${formatDuration(run.durationMs)}`;
@@ -96,5 +96,5 @@ export function describeRun(run: Run, record: RunRecord, labels: ScopeLabels): s
     '',
     ...indent(describeTotals(run)),
     '',
-  ].join('\n');
+  ];
 }

@@ -4,9 +4,9 @@ import { PushError } from '../ci/index.js';
 import { UsageError } from '../config/errors.js';
 import { VERSION } from '../config/version.js';
 import { StateError } from '../ledger/index.js';
-import { codeOf } from '../model/index.js';
 import { COMMANDS } from './commands/index.js';
 import { Failure } from './failure.js';
+import { outliveClosedPipes, printError } from './output.js';
 
 /** Their messages are for the user, and need no stack. */
 const USER_ERRORS = [UsageError, Failure, StateError, PushError];
@@ -19,18 +19,14 @@ const program = new Command('testrun-exporter')
 
 for (const addCommand of COMMANDS) addCommand(program);
 
-// A reader such as `head` may close the pipe once it has enough.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
-});
+outliveClosedPipes();
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof Error && USER_ERRORS.some((kind) => error instanceof kind)) {
-    console.error(error.message);
+    printError(error.message.split('\n'));
     process.exitCode = error instanceof UsageError ? 2 : 1;
   } else throw error;
 }

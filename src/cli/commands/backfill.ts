@@ -81,6 +81,8 @@ async function backfill(flags: BackfillFlags): Promise<void> {
     const options = { ...period, everySeries: flags.everySeries ?? false, labels, gauges };
     await pipeline(writeHistory(ledger, options), process.stdout, { end: false });
   } catch (error) {
+    if (codeOf(error) === 'EPIPE')
+      throw new Failure('The history is incomplete: its reader closed the pipe.');
     if (!/^(ENOSPC|SQLITE_(FULL|CANTOPEN|IOERR))/.test(codeOf(error) ?? '')) throw error;
     throw new Failure(
       `The history is incomplete (${messageOf(error)}). It needs room for its output, and a writable temporary folder (TMPDIR).`,

@@ -9,6 +9,7 @@ import { countOf, keyOf, parseTraceparent, traceLinkOf } from '../../model/index
 import { type Job, type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
 import { Progress } from '../job/progress.js';
 import { readJob } from '../job/read-job.js';
+import { print } from '../output.js';
 
 /** Stands in until the root span is made, since a trace id can only be given along with a parent. */
 const NO_PARENT = 'f'.repeat(16);
@@ -62,9 +63,9 @@ async function exportTraces(paths: string[], flags: JobFlags): Promise<number> {
     const total = ledger.outbox.head;
     const statuses = await deliverOnce(ledger, settings, job.timeoutMs, progress);
     if (statuses.some(({ sent }) => sent > 0))
-      for (const run of runs) console.log(describe(ledger, run, settings.traceLink));
+      for (const run of runs) print(describe(ledger, run, settings.traceLink));
     for (const { sent, endpoint, lastError } of statuses) {
-      if (sent === total) console.log(`Sent ${countOf(sent, 'span')} to ${endpoint}`);
+      if (sent === total) print(`Sent ${countOf(sent, 'span')} to ${endpoint}`);
       else
         progress.note(
           `Sent ${sent} of ${total} spans to ${endpoint}: ${lastError?.message ?? '--timeout passed'}.`,

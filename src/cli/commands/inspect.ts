@@ -6,6 +6,7 @@ import { type Problem, type Run, runSchema } from '../../model/index.js';
 import { describeRun } from '../inspect-text.js';
 import { recordPaths } from '../one-shot.js';
 import { CONFIG_OPTION } from '../options.js';
+import { print, printError } from '../output.js';
 
 function runOf(ledger: Ledger, record: RunRecord): Run {
   // A run that is still open here may yet be finished, and has no outcome.
@@ -29,13 +30,13 @@ async function inspect(paths: string[], flags: Flags & { json?: boolean }): Prom
   const finished = ledger.runs.open().filter((run) => ledger.runs.overviewOf(run.id).partial === 0);
   ledger.transaction(() => finished.forEach((run) => recorder.close(run)));
   const records = ledger.runs.all();
-  if (flags.json) console.log(toJson(ledger, records, problems));
+  if (flags.json) print(toJson(ledger, records, problems).split('\n'));
   else {
     for (const record of records)
-      console.log(describeRun(runOf(ledger, record), record, ledger.totals.scope(record.scopeId).labels));
-    if (records.length === 0) console.log('No results were found.');
+      print(describeRun(runOf(ledger, record), record, ledger.totals.scope(record.scopeId).labels));
+    if (records.length === 0) print('No results were found.');
     for (const { path, reason, message } of problems)
-      console.error(`Cannot read ${path} (${reason}): ${message}`);
+      printError(`Cannot read ${path} (${reason}): ${message}`);
   }
   ledger.close();
   return problems.length > 0 ? 1 : 0;

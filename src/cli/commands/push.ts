@@ -10,6 +10,7 @@ import { countOf, SYSTEM_CLOCK, traceLinkOf } from '../../model/index.js';
 import { type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
 import { Progress } from '../job/progress.js';
 import { readJob } from '../job/read-job.js';
+import { print } from '../output.js';
 
 const ROUTE = '/api/v1/runs';
 
@@ -69,7 +70,7 @@ async function push(paths: string[], flags: JobFlags & { to: string }): Promise<
       showProgress(0);
       const pushed = await pushRun(reportOf(ledger, merged), { suite, labels }, target, showProgress);
       progress.clear();
-      console.log(describe(pushed, settings.traceLink));
+      print(describe(pushed, settings.traceLink));
       for (const warning of warningsOf(pushed)) progress.note(warning);
       leftOut += pushed.leftOut;
     }

@@ -1,3 +1,5 @@
+import { printable } from '../output.js';
+
 const REDRAW_MS = 100;
 const BAR_WIDTH = 24;
 const CLEAR_LINE = '\r\u001b[K';
@@ -21,7 +23,7 @@ export class Progress {
   /** A line that stays. */
   note(message: string): void {
     this.clear();
-    this.stream.write(`${message}\n`);
+    this.stream.write(`${printable(message)}\n`);
   }
 
   clear(): void {
