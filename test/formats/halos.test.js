@@ -95,17 +95,6 @@ describe('a clip', () => {
     expect(runOf(files).tests[0].artifacts[1].path).toMatch(/videos\/scenes\/scn_0000\.mp4$/);
   });
 
-  it.each([
-    ['just before it', 6, ['roi']],
-    ['within it', 10, ['roi']],
-    ['long before it', 4, undefined],
-    ['after it', 13, undefined],
-  ])('tells whether an event missed %s explains a window', (_, at, events) => {
-    const [{ attributes }] = clipOf({ over: 120, windows: [[8, 12, 'over-mute']], roi: [[at, null]] }).steps;
-    expect(attributes['testrun.mismatch.ba_missed']).toBe(events !== undefined);
-    expect(attributes['testrun.mismatch.ba_missed_events']).toEqual(events);
-  });
-
   it('counts its seconds from the first graded frame where leading frames were trimmed', () => {
     const clip = clipOf({ windowSeconds: 23.97, windows: [[1, 2, 'under-mute']] });
     expect(clip.steps[0].startTime).toBe(clip.startTime + 5000);

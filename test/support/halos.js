@@ -139,6 +139,8 @@ function clipReport(clip, { version, videos, threeD }) {
     `- forklift in trailer (${version === 'A' ? 'x>9.574' : 'past the tripwire'}): **${clip.forkliftIn ? 90 : 10}%**`,
     `- expected MUTE${isC ? ' (forklift alone in trailer)' : ''}: **${clip.expectedMute}%**`,
     '\n## Observed PSF state\n',
+    clip.feed !== undefined && `- ⚠ **PSF feed coverage: ${clip.feed}%** — other frames score as UNMUTED`,
+    clip.frozen && '- 🚫 **GT_FROZEN**: forklift GT never moved',
     `- actual MUTE: **${percent((clip.expectedMute * FRAMES) / 100 + clip.over - clip.under, FRAMES)}%**`,
     '\n## Match\n',
     `- per-frame match rate${isC ? ', scored frames' : ''}: **${clip.match}%** (${clip.verdict})`,

@@ -1,5 +1,5 @@
-import { BA_EVENTS, type ResultEvent, type Step } from '../../model/index.js';
-import type { ClipReport, Mismatch } from './clip-report.js';
+import { BA_EVENTS, type ResultEvent } from '../../model/index.js';
+import type { ClipReport } from './clip-report.js';
 import { prefixed } from './figures.js';
 
 /** Turns seconds of clip time into milliseconds since the start of the clip's window, and so of its video. */
@@ -8,13 +8,6 @@ export type ClipClock = (seconds: number) => number;
 /** A window is this much longer than its frames at most, unless frames were trimmed. */
 const UNTRIMMED_SLACK_MS = 100;
 const OVERHANG_MS = 1000;
-/** The time that the reporter gives behaviour analytics to detect an event. */
-const BA_WINDOW_SECONDS = 3;
-
-const MEANINGS: Record<Mismatch['direction'], string> = {
-  over_mute: 'The alarm was silent when it should have sounded.',
-  under_mute: 'The alarm sounded when it should have been silent.',
-};
 
 /**
  * Clip time starts at the first graded frame. Leading frames without ground truth are trimmed without a
@@ -27,37 +20,6 @@ export function clockOf(report: ClipReport, isOnlyClip: boolean): ClipClock {
   const isWholeRecording = isOnlyClip && crossings < 2 && slackMs > 2 * OVERHANG_MS - UNTRIMMED_SLACK_MS;
   const zeroMs = slackMs <= UNTRIMMED_SLACK_MS ? 0 : slackMs - (isWholeRecording ? OVERHANG_MS : 0);
   return (seconds) => Math.max(0, Math.round(zeroMs + seconds * 1000));
-}
-
-export function mismatchSteps(report: ClipReport, clock: ClipClock, video: string): Step[] {
-  return report.mismatches.map(({ at, until, direction }) => {
-    const missed = BA_EVENTS.filter((event) =>
-      report.detections[event].events.some(
-        (detection) => detection.missed && detection.at >= at - BA_WINDOW_SECONDS && detection.at <= until,
-      ),
-    );
-    const lead =
-      missed.length > 0
-        ? `Behaviour analytics missed an event around it (${missed.join(', ')}), which points to perception.`
-        : 'Behaviour analytics missed no event around it.';
-    return {
-      name: direction.replace('_', '-'),
-      type: 'mismatch_window',
-      outcome: 'failed',
-      reason: direction,
-      startTime: report.start + clock(at),
-      durationMs: clock(until) - clock(at),
-      explanation: `${MEANINGS[direction]} ${lead}`,
-      attributes: prefixed('testrun.mismatch', {
-        direction,
-        start_seconds: at,
-        end_seconds: until,
-        ba_missed: missed.length > 0,
-        ba_missed_events: missed.length > 0 ? missed : undefined,
-      }),
-      artifacts: [{ kind: 'video', path: video, offsetMs: clock(at) }],
-    };
-  });
 }
 
 /** As attributes of the clip, these would take its span past OpenTelemetry's default limit of 128. */

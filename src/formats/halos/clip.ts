@@ -12,8 +12,9 @@ import {
 import { someOf } from '../support/values.js';
 import type { ErrorClip } from './analysis-errors.js';
 import type { Window } from './clip-report.js';
-import { clipEvents, clockOf, mismatchSteps } from './clip-timeline.js';
+import { clipEvents, clockOf } from './clip-timeline.js';
 import { prefixed, rounded } from './figures.js';
+import { mismatchSteps } from './mismatch-steps.js';
 import type { GradedClip } from './scenario-folder.js';
 
 /** What the clips of one scenario have in common. */
@@ -89,7 +90,7 @@ function reasonOf({ figures }: GradedClip): string {
   return (figures.over_mute_frames ?? 0) >= (figures.under_mute_frames ?? 0) ? 'over_mute' : 'under_mute';
 }
 
-export function gradedTest(clip: GradedClip, context: ClipContext): Test {
+export function gradedTest(clip: GradedClip, previous: GradedClip | undefined, context: ClipContext): Test {
   const clock = clockOf(clip, context.isOnlyClip);
   const video = videoOf(clip.name, context);
   return {
@@ -98,7 +99,7 @@ export function gradedTest(clip: GradedClip, context: ClipContext): Test {
     attributes: attributesOfClip(clip),
     artifacts: [{ kind: 'report', path: join(context.reports, `${clip.name}.md`) }, video],
     events: someOf(clipEvents(clip, clock)),
-    steps: someOf(mismatchSteps(clip, clock, video.path)),
+    steps: someOf(mismatchSteps(clip, previous, clock, video.path)),
   };
 }
 

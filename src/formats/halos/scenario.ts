@@ -139,7 +139,7 @@ export function scenarioResultOf(
     artifacts: grading && [{ kind: 'report', path: join(reports, SUMMARY) }],
   };
   const tests = [
-    ...graded.map((clip) => gradedTest(clip, context)),
+    ...graded.map((clip, index) => gradedTest(clip, graded[index - 1], context)),
     ...errorClips.map((clip) => errorTest(clip, context)),
   ];
   return { group, tests: tests.sort((a, b) => (a.name < b.name ? -1 : 1)) };
