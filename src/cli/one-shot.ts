@@ -24,7 +24,11 @@ export async function* readPaths(
     .flatMap((path) => (existsSync(path) ? realpathSync(path) : []));
   for (const entry of entries) {
     const artifactBaseUrl = baseUrl ?? entry.artifactBaseUrl;
-    yield* readOnce({ ...entry, namedPaths, artifactBaseUrl }, settings.read, Date.now);
+    yield* readOnce(
+      { ...entry, ...settings.entryFlags, namedPaths, artifactBaseUrl },
+      settings.read,
+      Date.now,
+    );
   }
 }
 

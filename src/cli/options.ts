@@ -12,3 +12,7 @@ export const STATE_OPTION = [
   '--state-dir <dir>',
   'where the ledger is kept (default: .testrun-exporter) [env: TESTRUN_STATE_DIR]',
 ] as const;
+export const FOLD_OPTION = [
+  '--fold-repeats',
+  'JUnit: take a case that repeats the name of one that did not pass for its retry',
+] as const;

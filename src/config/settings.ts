@@ -16,6 +16,7 @@ export interface Flags extends ServerFlags {
   config?: string;
   stateDir?: string;
   folders?: readonly string[];
+  foldRepeats?: boolean;
 }
 
 /** Everything that the commands need, with flags laid over the environment, and that over the file. */
@@ -24,6 +25,8 @@ export interface Settings {
   /** What paths on the command line are relative to. */
   workingDirectory: string;
   entries: WatchEntry[];
+  /** What flags set for every folder. */
+  entryFlags: Pick<WatchEntry, 'foldRepeats'>;
   /** Nothing was given to watch, so the entries are the bundled examples. */
   isWatchingExamples: boolean;
   stateDirectory: string;
@@ -100,6 +103,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
   const isWatchingExamples = folders.length === 0 && configPath === undefined;
   let entries = folders.length > 0 ? folders.map((folder) => entryFor(folder, configured)) : configured;
   if (isWatchingExamples) entries = [examplesEntry()];
+  const entryFlags = flags.foldRepeats ? { foldRepeats: true } : {};
 
   const stateDirectory =
     fromHere(flags.stateDir ?? env.get('TESTRUN_STATE_DIR')) ??
@@ -112,7 +116,8 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
   return {
     configPath,
     workingDirectory,
-    entries,
+    entries: entries.map((entry) => ({ ...entry, ...entryFlags })),
+    entryFlags,
     isWatchingExamples,
     stateDirectory,
     server,

@@ -69,6 +69,12 @@ export const watchSchema = z.strictObject({
     .refine(isTimezone, 'expected a zone such as UTC or Europe/Berlin')
     .optional()
     .describe('The zone of timestamps that have none.'),
+  fold_repeats: z
+    .boolean()
+    .optional()
+    .describe(
+      'JUnit: a case that repeats the name of one that did not pass is a retry, and not another test.',
+    ),
   track_tests_by: z
     .enum(['id', 'test_case_id'])
     .optional()
@@ -97,6 +103,7 @@ export function watchEntryOf(config: WatchConfig, baseDirectory: string): WatchE
     testDurationLimitMs: config.test_duration_limit,
     defaultBranch: config.default_branch,
     timezone: config.timezone,
+    foldRepeats: config.fold_repeats,
     trackTestsBy: config.track_tests_by,
     model: config.model,
     sweepIntervalMs: config.sweep_interval,

@@ -17,6 +17,8 @@ export interface Folder {
 export interface FormatOptions {
   /** The IANA zone of timestamps that have none, unless their writer is known to mean UTC. */
   timezone?: string;
+  /** JUnit: a case that repeats the name of one that did not pass is its next attempt. */
+  foldRepeats?: boolean;
   /** TestPilot: which id follows a test from run to run. */
   trackTestsBy?: 'id' | 'test_case_id';
   /** The branch whose runs alerts look at. Unset, `main` and `master` are. */

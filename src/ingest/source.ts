@@ -48,7 +48,8 @@ export class Source implements WatchListener {
     private readonly context: SourceContext,
   ) {
     const formats = entry.formats ?? FORMATS.map(({ name }) => name);
-    this.id = keyOf(entry.path, entry.suite, entry.pathPattern?.names.includes('suite'), ...formats).slice(
+    const settings = entry.foldRepeats ? [...formats, 'fold_repeats'] : formats;
+    this.id = keyOf(entry.path, entry.suite, entry.pathPattern?.names.includes('suite'), ...settings).slice(
       0,
       12,
     );

@@ -24,6 +24,9 @@ export const testSchema = z.object({
     .regex(/^[\da-f]{16}$/)
     .optional()
     .describe('Set by redaction where it changes a field that the test is followed by. Leave it out.'),
+  trial: countSchema
+    .optional()
+    .describe('Numbers the executions of one test in one run, which share its id.'),
   name: z.string(),
   outcome: outcomeSchema,
   flaky: z.boolean().describe('Passed, but only after a retry.'),

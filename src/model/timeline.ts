@@ -32,6 +32,7 @@ function earliestStart(nodes: readonly TimedNode[]): number | undefined {
   let earliest = Infinity;
   for (const node of nodes) {
     earliest = Math.min(earliest, node.startTime ?? earliestStart(childrenOf(node)) ?? Infinity);
+    if (node.otherAttempts) earliest = Math.min(earliest, earliestStart(node.otherAttempts) ?? Infinity);
   }
   return earliest === Infinity ? undefined : earliest;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ctrfReport, T0 } from '../support/playwright.js';
 import { readFiles } from '../support/read.js';
+import { timed } from './support/misreads.js';
 
 const passed = (fields) => ({ name: 'adds', status: 'passed', duration: 1.5, ...fields });
 const read = (tests, fields, options) => readFiles({ 'out.json': ctrfReport(tests, fields) }, options);
@@ -150,5 +151,36 @@ describe('runs', () => {
 
   it('fails a run that counts failures and lists no test', () => {
     expect(read([], { results: { summary: { failed: 1 } } }).runs[0].outcome).toBe('failed');
+  });
+});
+
+describe('a CTRF report', () => {
+  const runOf = (report) => readFiles({ 'ctrf.json': report }).runs[0];
+  const durationsOf = (...tests) => runOf(ctrfReport(tests)).tests.map(({ durationMs }) => durationMs);
+
+  it('has durations in seconds where stop - start shows it', () => {
+    const untimed = { name: 'c', status: 'passed', duration: 0.5 };
+    expect(durationsOf(timed('a', 12, 12.1), timed('b', 0.002, 3), untimed)).toEqual([12_000, 2, 500]);
+    expect(durationsOf(timed('a', 12_000, 12.1), timed('b', 2, 30), untimed)).toEqual([12_000, 2, 0.5]);
+  });
+
+  it('keeps milliseconds where whole seconds only round the time up', () => {
+    expect(durationsOf(timed('a', 1, 1, 1772445600), timed('b', 0.5, 0, 1772445600))).toEqual([1, 0.5]);
+  });
+
+  it("gives a failure's reason, and pytest's spelling of the file", () => {
+    const test = { name: 'a', status: 'failed', message: 'TypeError: no', file_path: 'test_a.py' };
+    expect(runOf(ctrfReport([test])).tests).toMatchObject([
+      { reason: 'error', attributes: { 'code.file.path': 'test_a.py' } },
+    ]);
+  });
+
+  it.each([
+    ['jest', {}, 'failed'],
+    ['jest', { retries: 1 }, undefined],
+    ['playwright', {}, undefined],
+  ])('of %s whose summary counts a failure beside a pass with %j', (name, fields, outcome) => {
+    const tests = [{ name: 'a', status: 'passed', ...fields }];
+    expect(runOf({ results: { tool: { name }, summary: { failed: 1 }, tests } }).outcome).toBe(outcome);
   });
 });

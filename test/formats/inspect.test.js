@@ -34,6 +34,11 @@ describeShared('real Inspect logs', () => {
 });
 
 describe('Inspect samples', () => {
+  it('gives the epochs of a sample one id, and a key each', () => {
+    const [first, later] = runOf(log([sample(), sample({ epoch: 2 })])).tests;
+    expect([first.id === later.id, first.key === later.key, later.trial]).toEqual([true, false, 2]);
+  });
+
   it.each([
     ['C', 'passed', [1]],
     ['P', 'failed', [0.5]],

@@ -46,7 +46,7 @@ describe('outcomes', () => {
   });
 
   it('counts cases at any depth, and not the totals', () => {
-    const nested = junitSuite([junitCase('a'), junitSuite(junitCase('b'))], { tests: 0, failures: 2 });
+    const nested = junitSuite([junitCase('a'), junitSuite(junitCase('b'))], { tests: 0, skipped: 2 });
     const run = readRun(junitReport(nested, { tests: 9 }));
     expect(run.tests.map(({ outcome }) => outcome)).toEqual(['passed', 'passed']);
     expect(run.outcome).toBeUndefined();

@@ -35,6 +35,24 @@ describe('recognition', () => {
 });
 
 describe('tests', () => {
+  it('does not pass a test that is called flaky and never passed', () => {
+    const test = readTest('flaky', [attempt('skipped'), attempt('failed'), attempt('skipped')]);
+    expect(test).toMatchObject({ outcome: 'failed', flaky: false, attempts: 3 });
+  });
+
+  it.each([
+    ['TimeoutError: locator.click: Timeout 500ms exceeded.', 'timeout'],
+    ['Error: Timed out 5000ms waiting for expect(locator).toBeVisible()', 'assertion'],
+    ['TypeError: cart is undefined', 'error'],
+  ])('gives "%s" the reason %s', (message, reason) => {
+    expect(failedWith(message).reason).toBe(reason);
+  });
+
+  it('gives the repeats of a test one id, and a key each', () => {
+    const [first, second] = readRun([spec('adds'), spec('adds')]).tests;
+    expect([first.id === second.id, first.key === second.key]).toEqual([true, false]);
+  });
+
   it("takes the verdict from the test, and not from its attempt's status", () => {
     const shouldFail = { expectedStatus: 'failed' };
     expect(readTest('expected', [attempt('failed')], shouldFail)).toMatchObject({

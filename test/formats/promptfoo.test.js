@@ -118,7 +118,8 @@ describe('promptfoo rows', () => {
       row({ id: 'row-2', testIdx: 1 }),
       row({ id: 'row-3', provider: { id: 'acme:big', label: 'big' } }),
     );
-    expect(new Set(first.map(({ id }) => id)).size).toBe(3);
+    expect(first.map(({ id }) => id === first[0].id)).toEqual([true, false, true]);
+    expect(new Set(first.map(({ key }) => key)).size).toBe(3);
     expect(first.map(({ name }) => name)).toEqual([
       'greeting [openai:chat:small]',
       'greeting [big]',
@@ -126,6 +127,14 @@ describe('promptfoo rows', () => {
     ]);
     const later = testOf({ id: 'row-9', testIdx: 7, vars: { text: 'other' } });
     expect([later.id === first[0].id, later.key === first[0].key]).toEqual([true, false]);
+  });
+
+  it('keeps apart test cases that only share a description', () => {
+    const rows = ['a', 'a', 'b', 'b'].map((text, testIdx) =>
+      row({ id: `r${testIdx}`, testIdx, testCase: { description: 'greeting', vars: { text } } }),
+    );
+    const ids = testsOf(...rows).map(({ id }) => id);
+    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2, 2]);
   });
 
   it('lays concurrent rows out within the run, as an estimate', () => {

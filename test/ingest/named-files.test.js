@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { recordPaths } from '../../src/cli/one-shot.js';
 import { resolveSettings } from '../../src/config/settings.js';
+import { casesIn } from '../formats/support/misreads.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { junitCase, junitReport, junitSuite } from '../support/junit.js';
 import { reportedRun } from '../support/playwright.js';
+import { startService } from '../support/service.js';
 import { outputFolder, pilotReport, pilotTest } from '../support/testpilot.js';
 
 async function formatsRead(files, paths) {
@@ -15,6 +17,22 @@ async function formatsRead(files, paths) {
   ledger.close();
   return formats;
 }
+
+it('--fold-repeats holds for watched folders and for named files', async () => {
+  const root = writeTree(tempDir(), { 'a.xml': junitSuite(casesIn('a:F a:.')) });
+  const settings = resolveSettings({ foldRepeats: true, folders: [tempDir()] }, {});
+  expect(settings.entries).toMatchObject([{ foldRepeats: true }]);
+  const { ledger } = await recordPaths([join(root, 'a.xml')], settings);
+  expect(ledger.readRun(ledger.runs.all()[0]).tests).toMatchObject([{ flaky: true }]);
+  ledger.close();
+});
+
+it('a folder is read again when fold_repeats is set, and nothing counts twice', async () => {
+  const before = await startService({ files: { 'a.xml': junitSuite(casesIn('a:F a:.')) } });
+  const metrics = await (await before.restart({ watch: { fold_repeats: true } })).metrics();
+  const totals = ['tests_total', 'runs_total', 'results_revised_total'].map((name) => metrics.sum(name));
+  expect(totals).toEqual([2, 1, 1]);
+});
 
 describe('a poorer copy of a report', () => {
   const pilot = {

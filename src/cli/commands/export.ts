@@ -46,7 +46,7 @@ function describe(ledger: Ledger, { record }: MergedRun, link: string | undefine
 }
 
 async function exportTraces(paths: string[], flags: JobFlags): Promise<number> {
-  const settings = resolveSettings({ config: flags.config });
+  const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
   const job = jobOf(flags, new Environment(process.env), settings.read.redaction);
   if (settings.destinations.length === 0)
     throw new UsageError(

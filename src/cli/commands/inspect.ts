@@ -5,7 +5,7 @@ import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { type Problem, type Run, runSchema } from '../../model/index.js';
 import { describeRun } from '../inspect-text.js';
 import { recordPaths } from '../one-shot.js';
-import { CONFIG_OPTION } from '../options.js';
+import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
 import { print, printError } from '../output.js';
 
 function runOf(ledger: Ledger, record: RunRecord): Run {
@@ -24,7 +24,7 @@ function toJson(ledger: Ledger, records: readonly RunRecord[], problems: readonl
 }
 
 async function inspect(paths: string[], flags: Flags & { json?: boolean }): Promise<number> {
-  const settings = resolveSettings({ config: flags.config });
+  const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
   const { ledger, recorder, problems } = await recordPaths(paths, settings);
   // Runs that only wait for more files of their kind are shown as they would close.
   const finished = ledger.runs.open().filter((run) => ledger.runs.overviewOf(run.id).partial === 0);
@@ -48,6 +48,7 @@ export function inspectCommand(program: Command): void {
     .description('show what would be exported, with no state or network')
     .argument('<path...>', 'result files or folders')
     .option('--json', 'print the results in the testrun format')
+    .option(...FOLD_OPTION)
     .option(...CONFIG_OPTION)
     .action(async (paths: string[], flags: Flags) => {
       process.exitCode = await inspect(paths, flags);

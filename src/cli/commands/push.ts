@@ -43,7 +43,7 @@ function warningsOf({ late, leftOut }: PushedRun): string[] {
 }
 
 async function push(paths: string[], flags: JobFlags & { to: string }): Promise<number> {
-  const settings = resolveSettings({ config: flags.config });
+  const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
   const job = jobOf(flags, new Environment(process.env), settings.read.redaction);
   const url = routeOf(flags.to);
   const { token } = settings.server.push;

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import { type Flags, resolveSettings } from '../../config/settings.js';
 import { createLogger } from '../logger.js';
-import { CONFIG_OPTION, HOST_OPTION, PORT_OPTION, STATE_OPTION } from '../options.js';
+import { CONFIG_OPTION, FOLD_OPTION, HOST_OPTION, PORT_OPTION, STATE_OPTION } from '../options.js';
 
 export function serveCommand(program: Command): void {
   program
     .command('serve')
     .description('watch folders, serve /metrics and send traces')
     .argument('[dir...]', 'folders to watch, in place of those in the config file')
+    .option(...FOLD_OPTION)
     .option(...CONFIG_OPTION)
     .option(...HOST_OPTION)
     .option(...PORT_OPTION)

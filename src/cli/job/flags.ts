@@ -7,7 +7,7 @@ import { isLabelValue, type JobIdentity, LABEL_VALUE_RULE, splitLabel } from '..
 import { labelNameFault } from '../../metrics/index.js';
 import { type Ci, parseTraceparent, type Run } from '../../model/index.js';
 import { type RedactionOptions, redactRun } from '../../model/redact.js';
-import { CONFIG_OPTION } from '../options.js';
+import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
 
 export interface JobFlags {
   config?: string;
@@ -17,6 +17,7 @@ export interface JobFlags {
   label?: string[];
   defaultBranch?: string;
   artifactBaseUrl?: string;
+  foldRepeats?: boolean;
   timeout: string;
 }
 
@@ -39,6 +40,7 @@ export function withJobOptions(command: Command): Command {
     .option('--default-branch <name>', 'the branch that alerts look at, where CI does not say')
     .option('--artifact-base-url <url>', 'where each folder is published, for links to videos and logs')
     .option('--timeout <duration>', 'give up once nothing has been accepted for this long', '1m')
+    .option(...FOLD_OPTION)
     .option(...CONFIG_OPTION);
 }
 

@@ -1,15 +1,16 @@
-import { type Ci, keyOf, type Run, UnreadableError } from '../../model/index.js';
+import { type Ci, isFailure, keyOf, type Run, type Test, UnreadableError } from '../../model/index.js';
 import type { Format, FormatOptions, ReadContext, Reading } from '../format.js';
 import { withTraces } from '../playwright-trace/adoption.js';
 import { ciOf } from '../support/ci.js';
 import { copyDetector, REPORTERS_WRITE_MS } from '../support/copies.js';
-import { asCount, asDuration, asObject, asText, type JsonObject } from '../support/json.js';
+import { asCount, asDuration, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { isMeantAsJson } from '../support/meant-as-json.js';
 import { periodOfRun } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { TestList } from '../support/test-list.js';
 import { attributesOf, occurrenceCounter } from '../support/values.js';
-import { asEpoch, readTest } from './test.js';
+import { readTest } from './test.js';
+import { asEpoch, usualUnitOf } from './times.js';
 
 const OWN_TEXT = /"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tool"\s*:/;
 
@@ -31,6 +32,15 @@ function readCi(environment: JsonObject | undefined, options: FormatOptions): Ci
   );
 }
 
+/** Some summaries count the failed attempts of tests that passed in the end. */
+function countsUnseenFailure(failed: number, tests: readonly Test[]): boolean {
+  const retries = tests.reduce(
+    (sum, { attempts = 1, flaky }) => sum + Math.max(attempts - 1, Number(flaky)),
+    0,
+  );
+  return failed > retries && !tests.some(({ outcome }) => isFailure(outcome));
+}
+
 function readReport(file: SourceFile, { options }: ReadContext): Reading | undefined {
   const document = asObject(file.jsonIf(looksLikeCtrf));
   const results = asObject(document?.results);
@@ -45,10 +55,13 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     isPlaywright: asText(tool?.name)?.toLowerCase() === 'playwright',
     runKey: startTime ?? reportId ?? asText(document?.timestamp) ?? keyOf(file.path, file.mtimeMs),
     occurrenceOf: occurrenceCounter(),
+    unit: usualUnitOf(asObjects(results.tests)),
   };
   const list = new TestList(file.path);
   for (const test of results.tests) list.add(test, (raw, fault) => readTest(raw, report, fault));
-  const failedToLoad = results.tests.length === 0 && Boolean(asCount(summary?.failed));
+  // Playwright's reporter counts expected failures, which it lists as passes.
+  const isHeeded = results.tests.length === 0 || !(report.isPlaywright || list.lostSome);
+  const hidesFailure = isHeeded && countsUnseenFailure(asCount(summary?.failed) ?? 0, list.tests);
   const run: Run = {
     format: 'ctrf',
     key: keyOf('ctrf', report.runKey, shard, list.tests[0]?.key),
@@ -57,8 +70,8 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     runId,
     shard: shard === undefined ? undefined : { name: shard },
     completion: 'complete',
-    outcome: failedToLoad ? 'failed' : list.lostSome ? 'incomplete' : undefined,
-    explanation: failedToLoad ? 'The report counts failures but lists no test.' : undefined,
+    outcome: hidesFailure ? 'failed' : list.lostSome ? 'incomplete' : undefined,
+    explanation: hidesFailure ? 'The summary counts a failure that no test shows.' : undefined,
     startTime,
     durationMs:
       asDuration((asEpoch(summary?.stop) ?? NaN) - (startTime ?? NaN)) ?? asDuration(summary?.duration),

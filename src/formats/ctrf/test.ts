@@ -1,7 +1,6 @@
 import {
   type Attempt,
   idOf,
-  isPlausibleTime,
   keyOf,
   type KeyPart,
   type Outcome,
@@ -21,7 +20,9 @@ import {
 } from '../support/json.js';
 import { explain, stepTitle, withStack } from '../support/messages.js';
 import { idOfTitles, TITLE_SEPARATOR } from '../support/names.js';
-import { asTime, attributesOf, someOf } from '../support/values.js';
+import { failureReason } from '../support/reasons.js';
+import { attributesOf, someOf } from '../support/values.js';
+import { asEpoch, isInSeconds, unitOf } from './times.js';
 
 export interface ReportContext {
   directory: string;
@@ -29,6 +30,8 @@ export interface ReportContext {
   /** Stands in for the start time of a test that has none. */
   runKey: KeyPart;
   occurrenceOf: (name: string) => number;
+  /** Milliseconds to a `duration` of 1. */
+  unit: number;
 }
 
 const OUTCOMES = new Map<string | undefined, Outcome>([
@@ -38,20 +41,6 @@ const OUTCOMES = new Map<string | undefined, Outcome>([
   ['pending', 'skipped'],
   ['other', 'skipped'],
 ]);
-/** As milliseconds this is 1973, and as seconds the year 5138. */
-const SECONDS_BELOW = 1e11;
-
-function isInSeconds(value: unknown): boolean {
-  return (asNumber(value) ?? Infinity) < SECONDS_BELOW;
-}
-
-/** The specification asks for epoch milliseconds; the Playwright reporter gives seconds. */
-export function asEpoch(value: unknown): number | undefined {
-  const number = asNumber(value);
-  if (number === undefined) return asTime(value);
-  const time = isInSeconds(number) ? number * 1000 : number;
-  return isPlausibleTime(time) ? time : undefined;
-}
 
 function statusOf(raw: JsonObject): string | undefined {
   return asText(raw.status)?.toLowerCase();
@@ -61,15 +50,21 @@ function outcomeOf(raw: JsonObject): Outcome {
   return OUTCOMES.get(statusOf(raw)) ?? 'incomplete';
 }
 
-function readAttempt(raw: JsonObject, directory: string, secrets: string[]): Attempt {
+function durationOf(raw: JsonObject, unit: number): number | undefined {
+  const given = asDuration(raw.duration);
+  if (given === undefined) return asDuration((asEpoch(raw.stop) ?? NaN) - (asEpoch(raw.start) ?? NaN));
+  return unit === 1 ? given : asDuration(Math.round(given * unit * 1e6) / 1e6);
+}
+
+function readAttempt(raw: JsonObject, { directory, unit }: ReportContext, secrets: string[]): Attempt {
   const outcome = outcomeOf(raw);
-  const [startTime, stop] = [asEpoch(raw.start), asEpoch(raw.stop)];
+  const startTime = asEpoch(raw.start);
   const explanation = explain([withStack(asText(raw.message), asText(raw.trace))], secrets);
   return {
     outcome,
     startTime,
     timeEstimated: (startTime !== undefined && isInSeconds(raw.start) && startTime % 1000 === 0) || undefined,
-    durationMs: asDuration(raw.duration) ?? asDuration((stop ?? NaN) - (startTime ?? NaN)),
+    durationMs: durationOf(raw, unitOf(raw) ?? unit),
     explanation: outcome === 'passed' ? undefined : explanation,
     artifacts: attachmentsOf(raw.attachments, directory),
     steps: someOf(
@@ -108,9 +103,9 @@ function namesOf(raw: JsonObject, title: string, isPlaywright: boolean): { name:
   return { name: [...parents, title].join(TITLE_SEPARATOR), project };
 }
 
-function reasonOf(raw: JsonObject, outcome: Outcome): string | undefined {
-  const rawStatus = asText(raw.rawStatus)?.toLowerCase() ?? '';
-  if (outcome === 'failed') return /^timed?_?out$/.test(rawStatus) ? 'timeout' : undefined;
+function reasonOf(raw: JsonObject, { outcome, explanation }: Attempt): string | undefined {
+  const rawStatus = asText(raw.rawStatus ?? raw.raw_status)?.toLowerCase() ?? '';
+  if (outcome === 'failed') return /^timed?_?out$/.test(rawStatus) ? 'timeout' : failureReason(explanation);
   if (outcome !== 'skipped') return undefined;
   if (rawStatus === 'todo' || rawStatus === 'interrupted') return rawStatus;
   return statusOf(raw) === 'skipped' ? undefined : statusOf(raw);
@@ -122,14 +117,11 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
   const secrets: string[] = [];
   const { earlier, final } = splitAttempts(raw);
   const times = final?.start === undefined ? {} : { start: final.start, stop: final.stop };
-  const own = readAttempt(
-    { ...raw, ...times, duration: final?.duration ?? raw.duration },
-    report.directory,
-    secrets,
-  );
+  const deciding = { ...raw, ...times, duration: final?.duration ?? raw.duration };
+  const own = readAttempt(deciding, report, secrets);
   if (own.outcome === 'incomplete') fault('its status is not passed, failed, skipped, pending or other');
   if (asNumber(raw.duration ?? 0) === undefined) fault('its duration is not a number');
-  const others = earlier.map((attempt) => readAttempt(attempt, report.directory, secrets));
+  const others = earlier.map((attempt) => readAttempt(attempt, report, secrets));
   const retries = Math.max(others.length, asCount(raw.retries) ?? 0);
   const hadFailed =
     others.length > 0
@@ -144,7 +136,8 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
     platform,
     asText(raw.executionId),
     own.startTime ?? report.runKey,
-    own.durationMs,
+    // As written, whatever its unit.
+    durationOf(deciding, 1),
   );
   return {
     ...own,
@@ -153,14 +146,14 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
     id: occurrence === 0 || report.isPlaywright ? identity : idOf(identity, occurrence),
     name,
     flaky: own.outcome === 'passed' && hadFailed,
-    reason: reasonOf(raw, own.outcome),
+    reason: reasonOf(raw, own),
     platform,
     attempts: retries > 0 ? retries + 1 : undefined,
     otherAttempts: someOf(others),
     stdout: someOf([...asArray(raw.stdout), ...asArray(raw.stderr)].map(asText))?.join('\n'),
     secrets: someOf(secrets),
     attributes: attributesOf({
-      'code.file.path': asText(raw.filePath),
+      'code.file.path': asText(raw.filePath ?? raw.file_path),
       'code.line.number': asCount(raw.line),
       'testrun.test.tags': someOf(asArray(raw.tags).map((tag) => asText(tag)?.replace(/^@/, ''))),
     }),

@@ -135,7 +135,9 @@ export function readSample(value: unknown, { spec, runKey }: LogContext): Test {
   return {
     // A retried evaluation copies the finished samples into its new log, where they are the same executions.
     key: keyOf('inspect', asText(spec.task_id), id, epoch, asText(sample.uuid) ?? start ?? runKey),
-    id: idOf(task, asText(spec.model), asText(spec.solver), id, epoch),
+    // Every epoch is a trial of one case, and has the id of the first.
+    id: idOf(task, asText(spec.model), asText(spec.solver), id, 1),
+    trial: epoch,
     name: `${task ?? 'sample'}/${id}${epoch > 1 ? ` [epoch ${epoch}]` : ''}`,
     ...verdict,
     flaky: verdict.outcome === 'passed' && retries > 0,

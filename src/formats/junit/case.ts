@@ -3,9 +3,11 @@ import { attachmentOf } from '../support/attachments.js';
 import { asCount } from '../support/json.js';
 import { explain, withStack } from '../support/messages.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
+import { failureReason, isErrorType } from '../support/reasons.js';
 import { attributesOf, someOf } from '../support/values.js';
 import type { Writer } from './dialect.js';
 import type { Times } from './times.js';
+import { faultsOf, isMarkedFlaky, type Verdict } from './verdict.js';
 import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 
 export interface FileContext {
@@ -22,7 +24,6 @@ export interface Case {
 
 export const OUTPUTS = ['system-out', 'system-err'];
 export const ATTACHMENT = /^[ \t]*\[\[ATTACHMENT\|(.+?)\]\][ \t]*$/gm;
-const NOT_RUN = /^(disabled|notrun|skipped)$/;
 /** Of pytest's report, the error and its place. The rest is source code and the values of arguments. */
 const PYTEST_ERROR_LINE = /^(E {3}.*|\S+:\d+: .*)$/gm;
 const LOAD_FAILURE = /^collection failure|Test suite failed to run|\[(build|setup) failed\]/;
@@ -30,7 +31,11 @@ const LOAD_FAILURE = /^collection failure|Test suite failed to run|\[(build|setu
 function textOf(element: XmlElement): string | undefined {
   const body = (childrenNamed(element, 'stackTrace')[0] ?? element).text.trim();
   const stack = /^E {3}/m.test(body) ? body.match(PYTEST_ERROR_LINE)?.join('\n') : body;
-  return withStack(attributeOf(element, 'message'), stack);
+  const text = withStack(attributeOf(element, 'message'), stack);
+  const type = attributeOf(element, 'type') ?? '';
+  // Causes are told apart by the type, which some writers give only in the attribute.
+  if (!isErrorType(type) || text?.includes(type.split(/[.:\\]/).at(-1) ?? '')) return text;
+  return text ? `${type}: ${text}` : type;
 }
 
 export function explanationOf(elements: XmlElement[], secrets: string[]): string | undefined {
@@ -59,13 +64,6 @@ function attemptOf(
   };
 }
 
-function outcomeOf(element: XmlElement): Outcome {
-  const has = (name: string): boolean => element.children.some((child) => child.name === name);
-  if (has('error')) return 'errored';
-  if (has('failure')) return 'failed';
-  return has('skipped') || NOT_RUN.test(attributeOf(element, 'status') ?? '') ? 'skipped' : 'passed';
-}
-
 /** Class and name, without saying twice what writers such as Jest and Mocha put in both. */
 function nameOf(element: XmlElement, writer: Writer): string {
   const [owner, title] = [attributeOf(element, 'classname'), attributeOf(element, 'name')];
@@ -76,36 +74,39 @@ function nameOf(element: XmlElement, writer: Writer): string {
   return writer === 'mocha' && owner.endsWith(` ${title}`) ? owner : owner + TITLE_SEPARATOR + title;
 }
 
-function reasonOf(element: XmlElement, outcome: Outcome, explanation = ''): string | undefined {
-  if (outcome === 'passed') return undefined;
-  const { name = '', classname, status = '' } = element.attributes;
-  if (outcome === 'skipped') {
-    if (childrenNamed(element, 'skipped')[0]?.attributes.type === 'pytest.xfail') return 'expected_failure';
-    return /^(disabled|notrun)$/.test(status) ? 'disabled' : undefined;
-  }
+function reasonOf(element: XmlElement, { outcome, reason }: Verdict, explanation = ''): string | undefined {
+  if (reason !== undefined || (outcome !== 'failed' && outcome !== 'errored')) return reason;
+  const { name = '', classname } = element.attributes;
   // Vitest stands a case named after the file in for a file that did not load.
   const isWholeFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
   if (isWholeFile || [name, explanation.slice(0, 300)].some((text) => LOAD_FAILURE.test(text)))
     return 'load_error';
-  const message = attributeOf(childrenNamed(element, 'error', 'failure')[0], 'message') ?? '';
-  return message.startsWith('Test timeout of') ? 'timeout' : undefined;
+  const [fault] = faultsOf(element);
+  const message = attributeOf(fault, 'message');
+  if (message?.startsWith('[XPASS(strict)]')) return 'unexpected_pass';
+  const told = failureReason(attributeOf(fault, 'type'), message, explanation);
+  return told ?? (fault?.name === 'error' ? 'error' : undefined);
 }
 
-export function readCase(element: XmlElement, file: FileContext): Case {
+export function readCase(element: XmlElement, verdict: Verdict, file: FileContext): Case {
+  const { outcome } = verdict;
   const secrets: string[] = [];
   const retries = (...names: string[]): Attempt[] =>
     childrenNamed(element, ...names).map((retry) =>
       attemptOf(
         retry,
-        retry.name.endsWith('Error') ? 'errored' : 'failed',
+        /error$/i.test(retry.name) ? 'errored' : 'failed',
         explanationOf([retry], secrets),
         file,
       ),
     );
   const [before, after] = [retries('flakyFailure', 'flakyError'), retries('rerunFailure', 'rerunError')];
+  // A case that passed keeps the failures of its earlier tries, where it is marked as flaky.
+  if (outcome === 'passed') before.push(...retries('failure', 'error'));
   const others = [...before, ...after];
-  const outcome = outcomeOf(element);
-  const causes = childrenNamed(element, ...(outcome === 'skipped' ? ['skipped'] : ['error', 'failure']));
+  const isExcused = outcome === 'skipped' && faultsOf(element).length === 0;
+  const causes =
+    outcome === 'passed' ? [] : isExcused ? childrenNamed(element, 'skipped') : faultsOf(element);
   const explanation = explanationOf(causes, secrets);
   const { startTime, durationMs, artifacts } = attemptOf(element, outcome, explanation, file);
   const test: Test = {
@@ -117,8 +118,8 @@ export function readCase(element: XmlElement, file: FileContext): Case {
     durationMs,
     explanation,
     artifacts,
-    flaky: outcome === 'passed' && others.length > 0,
-    reason: reasonOf(element, outcome, explanation),
+    flaky: outcome === 'passed' && (others.length > 0 || isMarkedFlaky(element)),
+    reason: reasonOf(element, verdict, explanation),
     attempts: others.length > 0 ? others.length + 1 : undefined,
     otherAttempts: someOf(others),
     stdout: outputOf(element).replace(ATTACHMENT, '').trim() || undefined,

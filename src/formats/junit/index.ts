@@ -17,6 +17,7 @@ const OWN_NAME = /^(TEST-.*|.*junit.*)\.xml$/i;
 const OWN_LINE = /^(<\?xml[^>]*>)?<testsuites?[\s>]/m;
 /** Time for the files of parallel jobs to join a run that one file could hold whole. */
 const WHOLE_RUN_TIMEOUT_MS = 3000;
+const INTERRUPTED = 'The run was interrupted during a test.';
 
 function rootOf(file: SourceFile): XmlElement | undefined {
   const syntax = file.syntax();
@@ -49,21 +50,22 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
   // With neither an id nor a time, the next run can be the same bytes.
   const stamp = id ?? firstStamp(root, context) ?? keyOf(file.path, file.mtimeMs);
   const suites = new Suites(context);
-  suites.read(root, [], stamp);
-  const { tests, groups, failures, startTime } = suites;
+  suites.readAll(root, stamp, options.foldRepeats ?? false);
+  const { tests, groups, failures, startTime, isInterrupted } = suites;
   const isWhole = holdsWholeRun(root, writer);
   const isGrouped = groups.size > 1 || !isWhole;
   if (!isGrouped) for (const test of tests) test.group = undefined;
   const run: Run = {
     format: 'junit',
-    key: keyOf('junit', id ?? tests[0]?.key ?? keyOf(stamp, attributeOf(root, 'name'))),
+    key: keyOf('junit', id ?? suites.firstKey ?? keyOf(stamp, attributeOf(root, 'name'))),
     id,
     name: isWhole ? attributeOf(root, 'name') : undefined,
     completion: 'complete',
     batch: id === undefined ? keyOf(file.directory) : undefined,
     timeoutMs: isWhole ? WHOLE_RUN_TIMEOUT_MS : undefined,
-    outcome: failures.length > 0 ? 'failed' : undefined,
-    explanation: someOf(failures)?.join('\n'),
+    outcome: failures.length > 0 ? 'failed' : isInterrupted ? 'incomplete' : undefined,
+    stoppedEarly: isInterrupted ? 'interrupted' : undefined,
+    explanation: someOf([...failures, isInterrupted ? INTERRUPTED : undefined])?.join('\n'),
     secrets: someOf(suites.secrets),
     startTime,
     timeEstimated: (writer === 'vitest' && startTime !== undefined) || undefined,

@@ -1,6 +1,7 @@
 import { type Outcome, type Step, UnreadableError } from '../../model/index.js';
 import { asCount, asDuration, asObject, asObjects, asText } from '../support/json.js';
-import { explain, failureReason } from '../support/messages.js';
+import { explain } from '../support/messages.js';
+import { failureReason } from '../support/reasons.js';
 import type { SourceFile } from '../support/source-file.js';
 import { looksLikeZipWith, openZip } from '../support/zip.js';
 import { contentsOf, errorOf } from './calls.js';
@@ -48,9 +49,9 @@ function runnerVerdict(runner: Stream, secrets: string[]): Verdict {
     errors.map(({ line }) => asText(line.message)),
     secrets,
   );
-  const reason = failureReason(explanation);
-  // A timeout is never the failure that was expected.
-  return shouldFail && reason !== 'timeout'
+  const reason = failureReason(explanation) ?? 'error';
+  // The test's own timeout is never the failure that was expected.
+  return shouldFail && !/^Test timeout of|hook timeout of/.test(explanation ?? '')
     ? { outcome: 'passed' }
     : { outcome: 'failed', reason, explanation };
 }

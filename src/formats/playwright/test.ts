@@ -7,6 +7,7 @@ import {
   type Step,
   type Test,
   UnreadableError,
+  worstOutcome,
 } from '../../model/index.js';
 import { attachmentsOf } from '../support/attachments.js';
 import {
@@ -18,8 +19,9 @@ import {
   asText,
   type JsonObject,
 } from '../support/json.js';
-import { explain, failureReason, stepTitle } from '../support/messages.js';
+import { explain, stepTitle } from '../support/messages.js';
 import { idOfTitles, TITLE_SEPARATOR } from '../support/names.js';
+import { failureReason } from '../support/reasons.js';
 import { asTime, attributesOf, someOf } from '../support/values.js';
 
 export interface Spec {
@@ -96,7 +98,7 @@ function reasonOf(
   if (outcome === 'skipped') return status === 'interrupted' ? status : (asText(skip?.type) ?? 'not_run');
   if (outcome !== 'failed') return undefined;
   if (status === 'timedOut') return 'timeout';
-  return status === 'passed' ? 'unexpected_pass' : failureReason(explanation);
+  return status === 'passed' ? 'unexpected_pass' : (failureReason(explanation) ?? 'error');
 }
 
 function outputOf(result: JsonObject | undefined): string | undefined {
@@ -112,13 +114,17 @@ export function readTest(
 ): Test {
   const title = typeof spec.raw.title === 'string' ? spec.raw.title : undefined;
   if (title === undefined) throw new UnreadableError('invalid', 'it has no title');
-  const outcome = VERDICTS.get(raw.status) ?? 'incomplete';
-  if (outcome === 'incomplete') fault('its status is not expected, unexpected, flaky or skipped');
+  const stated = VERDICTS.get(raw.status) ?? 'incomplete';
+  if (stated === 'incomplete') fault('its status is not expected, unexpected, flaky or skipped');
   const secrets: string[] = [];
   const results = asObjects(raw.results);
   const attempts = results.map((result) =>
     readAttempt(result, raw.expectedStatus, report.directory, secrets),
   );
+  // Before 1.44, a test of a serial group that only failed and was skipped is called flaky.
+  const outcomes = attempts.map((attempt) => attempt.outcome);
+  const outcome =
+    stated === 'passed' && !outcomes.includes('passed') ? (worstOutcome(outcomes) ?? stated) : stated;
   // In a serial group the last attempt may be a skip that another test's failure caused.
   const agreeing = attempts.findLastIndex((attempt) => attempt.outcome === outcome);
   const deciding = agreeing >= 0 ? agreeing : attempts.length - 1;
@@ -134,7 +140,7 @@ export function readTest(
     id,
     name,
     outcome,
-    flaky: raw.status === 'flaky',
+    flaky: raw.status === 'flaky' && outcome === 'passed',
     reason: reasonOf(outcome, results[deciding]?.status, skip, own?.explanation),
     explanation: own?.explanation ?? (outcome === 'skipped' ? asText(skip?.description) : undefined),
     platform,

@@ -18,7 +18,12 @@ export interface Row {
   testIndex: number | undefined;
   promptIndex: number | undefined;
   promptId: string;
+  /** The same for the repeats of a test case, and not for two that only share a description. */
+  content: string;
 }
+
+/** promptfoo adds these, and they can differ between repeats. */
+const RUNTIME_VARIABLE = /^(__|_conversation$|sessionId$)/;
 
 export function isRow(value: unknown): value is JsonObject {
   const row = asObject(value);
@@ -120,5 +125,8 @@ export function readRow(value: unknown, index: number): Row {
     ]),
   };
   const [testIndex, promptIndex] = [asCount(row.testIdx), asCount(row.promptIdx)];
-  return { test, index, rowId: asText(row.id), testIndex, promptIndex, promptId };
+  const variables = Object.entries(asObject(testCase?.vars ?? row.vars) ?? {});
+  const given = Object.fromEntries(variables.filter(([name]) => !RUNTIME_VARIABLE.test(name)));
+  const content = idOf(test.id, idOfVariables(given), JSON.stringify(testCase?.assert));
+  return { test, index, rowId: asText(row.id), testIndex, promptIndex, promptId, content };
 }

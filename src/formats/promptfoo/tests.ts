@@ -7,14 +7,17 @@ export function firstRowOf(rows: Row[]): Row | undefined {
   return rows.find((row) => row.testIndex === 0 && row.promptIndex === 0);
 }
 
-/** The rows in the order that they were started, each with a key, and with an id and name of its own. */
+/** The rows in the order that they were started, each with its own key and name. Repeats share an id. */
 export function testsOf(rows: Row[], runKey: string): Test[] {
   const hasSeveralPrompts = new Set(rows.map((row) => row.promptId)).size > 1;
   const occurrenceOf = occurrenceCounter();
+  const ids = new Map<string, string>();
   return [...rows]
     .sort((a, b) => (a.testIndex ?? 0) - (b.testIndex ?? 0) || (a.promptIndex ?? 0) - (b.promptIndex ?? 0))
-    .map(({ test, index, rowId, promptId }) => {
+    .map(({ test, index, rowId, promptId, content }) => {
       const repeat = occurrenceOf(test.id);
+      const id = ids.get(content) ?? idOf(test.id, repeat);
+      ids.set(content, id);
       const variant = [
         test.configuration,
         hasSeveralPrompts && `prompt ${promptId.slice(0, 6)}`,
@@ -23,7 +26,7 @@ export function testsOf(rows: Row[], runKey: string): Test[] {
       return {
         ...test,
         key: rowId === undefined ? keyOf(runKey, index, test.durationMs) : keyOf('promptfoo', rowId),
-        id: idOf(test.id, repeat),
+        id,
         name: variant.length > 0 ? `${test.name} [${variant.join(', ')}]` : test.name,
       };
     });

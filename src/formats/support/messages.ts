@@ -55,10 +55,3 @@ export function stepTitle(given: string | undefined, secrets: string[]): string 
   if (typed) secrets.push(typed);
   return title;
 }
-
-/** A short code for a failure that Playwright describes only in words. */
-export function failureReason(explanation: string | undefined): string {
-  const opening = explanation?.slice(0, 300) ?? '';
-  if (/^Test timeout of|hook timeout of/.test(opening)) return 'timeout';
-  return /\bexpect\(|\bexpect\.\w/.test(opening) ? 'assertion' : 'error';
-}
