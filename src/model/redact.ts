@@ -1,15 +1,12 @@
-import stripAnsi from 'strip-ansi';
-import { LIMITS } from './limits.js';
+import { type Treatment, treatmentOf, treatmentOfAttribute } from './redaction/fields.js';
+import { KnownValues, Reach } from './redaction/known-values.js';
+import { isSecretField } from './redaction/value-judgement.js';
+import { addDeclared, addFound, addPrivate, addTyped } from './redaction/repeats.js';
+import { Scrubber } from './redaction/scrubber.js';
+import { mentionsSecret, type SecretKind, secretKindOf } from './redaction/secret-names.js';
+import { REDACTED } from './redaction/text.js';
 import type { Run } from './run.js';
-import {
-  CREDENTIAL_HINT,
-  CREDENTIAL_PATTERNS,
-  credentialsIn,
-  looksLikeCredential,
-  scrub,
-  SecretSet,
-  stripUrls,
-} from './scrub.js';
+import { type CaseIdentity, caseKeyOf, type Test } from './test.js';
 
 export interface RedactionOptions {
   /** Each needs the `g` flag. */
@@ -26,50 +23,14 @@ export const DEFAULT_REDACTION: RedactionOptions = {
   keepOutput: false,
 };
 
-/** Closed sets and digests, which hold nothing from a file. */
-const FIXED_FIELDS = new Set([
-  'key',
-  'caseKey',
-  'batch',
-  'format',
-  'completion',
-  'outcome',
-  'verdict',
-  'priority',
-  'result',
-  'instance',
-  'traceparent',
-]);
+const CASE_FIELDS = ['id', 'platform', 'viewport', 'model', 'configuration'] as const;
 
-/**
- * Codes, ids and links. Typing "click" into a search box must not rename the click action, so only values
- * that look like credentials are scrubbed from these. Any field not listed here is prose.
- */
-const CODE_FIELDS = new Set([
-  'id',
-  'runId',
-  'type',
-  'kind',
-  'reason',
-  'status',
-  'stoppedEarly',
-  'executionMode',
-  'platform',
-  'viewport',
-  'cacheSource',
-  'model',
-  'provider',
-  'configuration',
-  'scenario',
-]);
-const LINK_FIELDS = new Set(['url', 'path', 'jobUrl', 'repositoryUrl']);
-/** Lists whose entries are named by a code, and not by a title. */
-const CODE_NAMED = new Set(['events', 'scores', 'scenario']);
+const SMALLEST_PIN = 1000;
 
-// eslint-disable-next-line no-control-regex -- these are what it removes
-const CONTROL_CHARACTERS = /[\u0000-\u0008\u000b-\u001f\u007f]/g;
-// eslint-disable-next-line no-control-regex -- as above
-const NEEDS_CLEANING = /[\u0000-\u0008\u000b-\u001f\u007f\u009b\ud800-\udfff]/;
+interface AttributeRule {
+  treatment: Treatment;
+  kind: SecretKind | undefined;
+}
 
 type Node = Record<string, unknown>;
 
@@ -77,156 +38,137 @@ function isNode(value: unknown): value is Node {
   return typeof value === 'object' && value !== null;
 }
 
-function clean(text: string): string {
-  if (!NEEDS_CLEANING.test(text)) return text;
-  // The round trip through UTF-8 replaces half surrogates, which OTLP receivers reject.
-  return Buffer.from(stripAnsi(text).replace(CONTROL_CHARACTERS, '')).toString();
-}
-
-function truncate(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+/** Whether an action's title, question or element says that it is for a password or the like. */
+function typesSecret({ name, message, attributes }: Node): boolean {
+  const element = isNode(attributes)
+    ? Object.entries(attributes).filter(([key]) => key.includes('.element.'))
+    : [];
+  return [name, message, ...element.map(([, value]) => value)].some(
+    (text) => typeof text === 'string' && mentionsSecret(text),
+  );
 }
 
 class Redactor {
-  /** Typed text and declared secrets: scrubbed from the whole run. */
-  private readonly secrets = new SecretSet();
-  private readonly credentials = new SecretSet();
-  /** Most of a run's text is repeated many times. */
-  private readonly seenProse = new Map<string, string>();
-  private readonly seenCodes = new Map<string, string>();
-  private readonly seenSecrets = new Set<string>();
+  private readonly runValues = new KnownValues();
+  private readonly scrubber: Scrubber;
+  private readonly attributes = new Map<string, AttributeRule>();
 
-  constructor(private readonly options: RedactionOptions) {}
+  /** `isByAuthor` where `secrets` were listed on purpose. Other formats' readers gather them from fields and errors. */
+  constructor(
+    private readonly options: RedactionOptions,
+    private readonly isByAuthor: boolean,
+  ) {
+    this.scrubber = new Scrubber(options.patterns, this.runValues);
+  }
 
-  /** Removes the sensitive fields below a node. Returns their free text, for scrubbing within that node. */
-  collect(node: Node, content: string[] = []): string[] {
+  /** Removes the sensitive fields below a test or a run's header. Returns the values to scrub within it. */
+  collect(node: Node, own = new KnownValues()): KnownValues {
     for (const field in node) {
       const value = node[field];
       if (value === undefined) continue;
-      if (this.take(field, value, content)) node[field] = undefined;
+      if (this.take(node, field, value, own)) node[field] = undefined;
       else if (Array.isArray(value)) {
-        for (const child of value) if (isNode(child)) this.collect(child, content);
-      } else if (isNode(value) && field !== 'attributes') this.collect(value, content);
+        for (const child of value) if (isNode(child)) this.collect(child, own);
+      } else if (isNode(value) && field !== 'attributes') this.collect(value, own);
     }
-    return content;
+    return own;
   }
 
-  scrubTree(node: Node, content: readonly string[]): void {
-    if (content.length === 0) {
-      this.scrubNode(node, undefined, '');
-      return;
-    }
-    const own = new SecretSet();
-    for (const text of content) {
-      const cleaned = clean(text);
-      if (cleaned.length <= LIMITS.textLength) own.add(cleaned);
-      for (const word of credentialsIn(cleaned)) own.add(word);
-    }
-    this.scrubNode(node, own, '');
+  declare(secrets: readonly string[]): void {
+    for (const secret of secrets) addDeclared(secret, this.isByAuthor, this.runValues);
   }
 
-  private take(field: string, value: unknown, content: string[]): boolean {
+  scrubTest(test: Test, own: KnownValues): void {
+    const { id, platform, viewport, model, configuration, caseKey } = test;
+    const original: CaseIdentity = { id, platform, viewport, model, configuration, caseKey };
+    this.scrubNode(test, own, 'tests');
+    if (CASE_FIELDS.some((field) => test[field] !== original[field])) test.caseKey = caseKeyOf(original);
+  }
+
+  scrubNode(node: Node, own: KnownValues, parent: string): void {
+    for (const field in node) {
+      const value = node[field];
+      if (typeof value === 'string') {
+        const scrubbed = this.scrubField(node, field, value, own, parent);
+        if (scrubbed !== value) node[field] = scrubbed;
+      } else if (Array.isArray(value)) {
+        for (let index = 0; index < value.length; index++) {
+          const item: unknown = value[index];
+          if (typeof item === 'string') value[index] = this.scrubField(node, field, item, own, parent);
+          else if (isNode(item)) this.scrubNode(item, own, field);
+        }
+      } else if (isNode(value)) this.scrubNode(value, own, field);
+      else if (parent === 'attributes' && typeof value === 'number' && value >= SMALLEST_PIN) {
+        if (this.attribute(field).kind === 'password') node[field] = REDACTED;
+      }
+    }
+  }
+
+  private scrubField(node: Node, field: string, value: string, own: KnownValues, parent: string): string {
+    if (parent === 'attributes') {
+      const { treatment, kind } = this.attribute(field);
+      return kind && isSecretField(field, value) ? REDACTED : this.scrubber.scrub(value, treatment, own);
+    }
+    const treatment = treatmentOf(field, parent, node);
+    return treatment ? this.scrubber.scrub(value, treatment, own) : value;
+  }
+
+  private attribute(name: string): AttributeRule {
+    let rule = this.attributes.get(name);
+    if (!rule)
+      this.attributes.set(name, (rule = { treatment: treatmentOfAttribute(name), kind: secretKindOf(name) }));
+    return rule;
+  }
+
+  /** Notes what a field holds. Returns whether it is to be removed. */
+  private take(node: Node, field: string, value: unknown, own: KnownValues): boolean {
     switch (field) {
       case 'secrets':
-        for (const secret of value as string[]) this.addSecret(secret);
+        if (this.isByAuthor) this.declare(value as string[]);
+        else for (const text of value as string[]) addTyped(text, false, own, this.runValues);
         return true;
       case 'typedText':
-        if (!this.options.keepTypedText) this.addSecret(value as string);
+        // A password that reaches codes is already followed as far as any value is.
+        if (!this.options.keepTypedText && !own.reaches(value as string, Reach.codes))
+          addTyped(value as string, typesSecret(node), own, this.runValues);
         return !this.options.keepTypedText;
       case 'privateText':
-        for (const text of value as string[]) content.push(text);
+        for (const text of value as string[]) addPrivate(text, own);
         return true;
       case 'input':
       case 'output':
       case 'prompt':
       case 'reply':
-        if (!this.options.keepToolContent) content.push(value as string);
+        if (!this.options.keepToolContent) addPrivate(value as string, own);
         return !this.options.keepToolContent;
       case 'stdout':
         return !this.options.keepOutput;
+      case 'name':
+      case 'explanation': {
+        const { text, ranges } = this.scrubber.examine(value as string);
+        addFound(text, ranges, own);
+        return false;
+      }
       default:
         return false;
     }
-  }
-
-  private addSecret(secret: string): void {
-    if (this.seenSecrets.has(secret)) return;
-    this.seenSecrets.add(secret);
-    const value = clean(secret).trim();
-    this.secrets.add(value);
-    if (looksLikeCredential(value)) this.credentials.add(value);
-  }
-
-  private scrubNode(node: Node, own: SecretSet | undefined, parent: string): void {
-    for (const field in node) {
-      const value = node[field];
-      if (typeof value === 'string') {
-        const scrubbed = this.scrubField(field, value, own, parent);
-        if (scrubbed !== value) node[field] = scrubbed;
-      } else if (Array.isArray(value)) {
-        for (let index = 0; index < value.length; index++) {
-          const item: unknown = value[index];
-          if (typeof item === 'string') value[index] = this.prose(item, own);
-          else if (isNode(item)) this.scrubNode(item, own, field);
-        }
-      } else if (isNode(value)) this.scrubNode(value, own, field);
-    }
-  }
-
-  private scrubField(field: string, value: string, own: SecretSet | undefined, parent: string): string {
-    if (parent === 'attributes') return this.prose(value, own);
-    if (FIXED_FIELDS.has(field)) return value;
-    if (LINK_FIELDS.has(field)) {
-      const link = field === 'url' ? value.replace(/[?#].*/s, '') : value;
-      return truncate(this.scrubText(link, [this.credentials]), LIMITS.textLength);
-    }
-    if (CODE_FIELDS.has(field) || (field === 'name' && CODE_NAMED.has(parent))) return this.code(value);
-    const text = this.prose(value, own);
-    return field === 'name' || field === 'group' ? truncate(text, LIMITS.nameLength) : text;
-  }
-
-  private code(value: string): string {
-    return (
-      this.seenCodes.get(value) ?? this.remember(this.seenCodes, value, this.credentials, LIMITS.nameLength)
-    );
-  }
-
-  private prose(value: string, own: SecretSet | undefined): string {
-    if (own) return truncate(this.scrubText(value, [this.secrets, own]), LIMITS.textLength);
-    return this.seenProse.get(value) ?? this.remember(this.seenProse, value, this.secrets, LIMITS.textLength);
-  }
-
-  private remember(seen: Map<string, string>, value: string, secrets: SecretSet, limit: number): string {
-    const result = truncate(this.scrubText(value, [secrets]), limit);
-    seen.set(value, result);
-    return result;
-  }
-
-  private scrubText(value: string, sets: SecretSet[]): string {
-    const text = clean(value);
-    const { patterns } = this.options;
-    const shapes = CREDENTIAL_HINT.test(text) ? [...patterns, ...CREDENTIAL_PATTERNS] : patterns;
-    // Secrets go first: stripping a URL could cut one in half and leave the rest unrecognised.
-    return stripUrls(scrub(text, sets, shapes));
   }
 }
 
 /**
  * Removes secrets from a run in place, then cuts long text. It walks every field, so one that is added to
- * the model is scrubbed without being listed here.
+ * the model is scrubbed without being listed. Redacting the result again changes nothing.
  */
 export function redactRun(run: Run, options: RedactionOptions): void {
-  const redactor = new Redactor(options);
-  const { tests, pendingTests, ...header } = run;
-  const nodes: Node[] = [header, ...tests, ...(pendingTests ?? [])];
-  const contents = nodes.map((node) => redactor.collect(node));
-  const groupIndex = new Map(header.groups?.map((group, index) => [group.name, index]));
-  const groupOfTest = nodes.map((node) => groupIndex.get(node.group as string));
-  for (const [index, node] of nodes.entries()) {
-    redactor.scrubTree(node, contents[index] ?? []);
-    // A test finds its group by name, so both must come out the same.
-    const group = header.groups?.[groupOfTest[index] ?? -1];
-    if (group) node.group = group.name;
+  const redactor = new Redactor(options, run.format === 'testrun');
+  const { tests, pendingTests = [], secrets, ...header } = run;
+  if (secrets) {
+    redactor.declare(secrets);
+    run.secrets = undefined;
   }
+  const headerValues = redactor.collect(header);
+  const collected = [...tests, ...pendingTests].map((test) => ({ test, own: redactor.collect(test) }));
+  redactor.scrubNode(header, headerValues, 'run');
+  for (const { test, own } of collected) redactor.scrubTest(test, own);
   Object.assign(run, header);
 }

@@ -163,6 +163,16 @@ describe('typed text', () => {
     ).not.toContain('hunter');
   });
 
+  it('is out of the names of requests, whose other parameters tell them apart', () => {
+    const lines = ['/users?page=1', '/users?page=2&token=abc'].map((url) =>
+      call(url, 1, 2, { method: 'pw:api', title: 'GET', subtitle: url, params: { url } }),
+    );
+    expect(readTest(runnerTrace({ lines })).actions.map(({ name }) => name)).toEqual([
+      'GET /users?page=1',
+      'GET /users?page=2&token=[redacted]',
+    ]);
+  });
+
   it('is out of titles however short it is, while named keys stay', () => {
     const api = (id, title, params) => call(id, 1, 2, { method: 'pw:api', title, params });
     const lines = [

@@ -197,6 +197,14 @@ describe('secrets', () => {
     expect(explanation).not.toMatch(secret);
   });
 
+  it.each(['<input type="submit" value="Login"/>', '<input value="Login" type="radio"/>'])(
+    'keeps the caption of %s',
+    (element) => {
+      const message = `Login failed\n  - locator resolved to ${element}`;
+      expect(failedWith(message).explanation).toBe(message);
+    },
+  );
+
   it('leaves out the command line and captured output', () => {
     const results = [attempt('passed', { stdout: [{ text: 'private' }] })];
     expect(

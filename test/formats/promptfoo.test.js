@@ -112,6 +112,15 @@ describe('promptfoo rows', () => {
     expect(text).not.toMatch(/bonjour|good morning|48213|plain words|vault|long document/);
   });
 
+  it('keeps a variable that is an ordinary word, unless it is named like a secret', () => {
+    const testCase = { description: 'offers a refund', vars: { topic: 'refund', password: 'tulip' } };
+    const error = 'Expected output to contain "refund". It names no refund, only tulip.';
+    expect(testOf({ success: false, testCase, error })).toMatchObject({
+      name: 'offers a refund [openai:chat:small]',
+      explanation: error.replace('tulip', '[redacted]'),
+    });
+  });
+
   it('follows a test by description, prompt and provider, and counts each repeat', () => {
     const first = testsOf(
       row(),

@@ -69,11 +69,64 @@ describe('redaction', () => {
     expect(test.explanation).toBe('Signed in with [redacted] and code [redacted]');
   });
 
+  it.each([
+    ['Sign in with Swordfish43!', 'Swordfish43'],
+    ['Your code is **739204**.', '739204'],
+    ['Use “Tulip-77x” today', 'Tulip-77x'],
+    ['Use _Tulip77x_—it works', 'Tulip77x'],
+    ['验证码是739204。', '739204'],
+    ['Try p@ssw!rd, then stop', 'p@ssw!rd'],
+    ['The password is swordfish.', 'swordfish'],
+    ['{"user":"ann","password":"swordfish"}', 'swordfish'],
+  ])('scrubs the credential of the prompt or reply %j', (text, credential) => {
+    for (const field of ['prompt', 'reply']) {
+      const test = redact({ explanation: `It said ${credential} aloud`, steps: [{ [field]: text }] });
+      expect(test.explanation).toBe('It said [redacted] aloud');
+    }
+  });
+
+  it('keeps the words that a check expected, though a prompt was the same', () => {
+    const steps = [{ prompt: 'refund', reply: 'Sorry' }];
+    expect(redact({ explanation: 'Expected "Sorry" to contain "refund"', steps }).explanation).toBe(
+      'Expected "[redacted]" to contain "refund"',
+    );
+  });
+
+  it("scrubs a test's named parameter where its message repeats it bare", () => {
+    const test = redact({ name: 'login[password=hunter22]', explanation: "assert login('hunter22')" });
+    expect(test.explanation).toBe("assert login('[redacted]')");
+  });
+
+  it('removes attributes that are named like secrets, and the query of a link', () => {
+    const attributes = {
+      'db.password': 'tulip',
+      pin: 4821,
+      max_tokens: 4096,
+      'page.url': 'https://a.test/?b=1',
+    };
+    const artifacts = [{ kind: 'log', url: 'https://ann:a?b@files.test/log?c=1' }];
+    expect(redact({ attributes, artifacts })).toMatchObject({
+      attributes: {
+        'db.password': '[redacted]',
+        pin: '[redacted]',
+        max_tokens: 4096,
+        'page.url': 'https://a.test/',
+      },
+      artifacts: [{ url: 'https://files.test/log' }],
+    });
+  });
+
+  it('finds each of many known values', () => {
+    const secrets = Array.from({ length: 30 }, (_, index) => `tulip${index}x`);
+    expect(redact({ explanation: secrets.join(' '), secrets }).explanation).toBe(
+      secrets.map(() => '[redacted]').join(' '),
+    );
+  });
+
   it('scrubs before it cuts long text', () => {
     const explanation = `${'x'.repeat(LIMITS.textLength - 6)}hunter22 and more`;
     const result = redact({ explanation, ...typing('hunter22') }).explanation;
-    expect(result).toHaveLength(LIMITS.textLength);
-    expect(result).not.toContain('hunt');
+    expect(result).toBe(`${'x'.repeat(LIMITS.textLength - 6)}…`);
   });
 
   it('does not let a typed word rename an outcome or an action type', () => {
@@ -86,10 +139,13 @@ describe('redaction', () => {
   });
 
   it.each([
-    ['Opened /cart?a1b2c3d4e5, not /colou?r/', 'Opened /cart, not /colou?r/'],
-    ['Opened https://ann:p@ss@shop.test/cart?sid=1#top.', 'Opened https://shop.test/cart.'],
-    ['(see https://shop.test/a#frag)', '(see https://shop.test/a)'],
-    ['POST /api/save?token=abc gave 500', 'POST /api/save gave 500'],
+    ['Opened /cart?a1b2c3d4e5, not /colou?r/', 'Opened /cart?[redacted], not /colou?r/'],
+    [
+      'Opened https://ann:p@ss@shop.test/cart?sid=1#top.',
+      'Opened https://shop.test/cart?sid=[redacted]#top.',
+    ],
+    ['(see https://shop.test/a#frag)', '(see https://shop.test/a#frag)'],
+    ['POST /api/save?token=abc gave 500', 'POST /api/save?token=[redacted] gave 500'],
     ['Is it on/off? Ask ann@shop.test', 'Is it on/off? Ask ann@shop.test'],
     ['Authorization: Token abc\nnext', 'Authorization: [redacted]\nnext'],
     ['sent Bearer abc123def456', 'sent Bearer [redacted]'],

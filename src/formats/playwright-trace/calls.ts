@@ -84,8 +84,7 @@ function actionOf(call: Call, twin: Call | undefined, stream: Stream, secrets: s
   const subtitle = asText(before.subtitle);
   // Older titles name their target; a subtitle, or a library call's parameters, are needed otherwise.
   const target = subtitle ?? (before.title === undefined ? (asText(params.selector) ?? url) : undefined);
-  const shown = url === undefined ? target : target?.replace(/[?#].*/s, '');
-  const name = [key === undefined ? title : title.replace(` "${key}"`, ''), shown].filter(Boolean).join(' ');
+  const name = [key === undefined ? title : title.replace(` "${key}"`, ''), target].filter(Boolean).join(' ');
   return {
     name,
     type,

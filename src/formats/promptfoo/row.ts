@@ -1,7 +1,7 @@
 import { failsTest, idOf, type Outcome, type Score, type Test, UnreadableError } from '../../model/index.js';
 import { asCount, asDuration, asNumber, asObject, asText, type JsonObject } from '../support/json.js';
 import { idOfTitles } from '../support/names.js';
-import { privateTextIn, secretsIn } from '../support/private-text.js';
+import { privateTextIn, privateVariablesIn, secretsIn } from '../support/private-text.js';
 import { sumUsage } from '../support/usage.js';
 import { attributesOf, someOf } from '../support/values.js';
 import { graderUsageOf, isCached, modelOf, toolCallsOf, usageOf } from './calls.js';
@@ -116,11 +116,17 @@ export function readRow(value: unknown, index: number): Row {
         attributes: attributesOf({ 'testrun.response.cached': isCached(response) || undefined }),
       },
     ],
-    secrets: secretsIn([row.provider, prompt?.config, testCase?.options, testCase?.provider]),
-    privateText: privateTextIn([
-      withParts(prompt?.raw),
+    secrets: secretsIn([
+      row.provider,
+      prompt?.config,
+      testCase?.options,
+      testCase?.provider,
       row.vars,
       testCase?.vars,
+    ]),
+    privateText: privateTextIn([
+      withParts(prompt?.raw),
+      privateVariablesIn([row.vars, testCase?.vars]),
       tools.length > 0 ? tools.map(({ values }) => values) : response?.output,
     ]),
   };

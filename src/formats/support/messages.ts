@@ -1,16 +1,44 @@
 import stripAnsi from 'strip-ansi';
-import { REDACTED } from '../../model/scrub.js';
+import { REDACTED } from '../../model/redaction/text.js';
 
 /** Quoted source, which holds whatever the test types as a literal. Jest and Vitest quote it alike. */
 const CODE_FRAME = /^[ \t]*(?:> )?[ \t]{0,8}(?:\d+ ?\|.*|\| *\^.*)\n?/gm;
-const LOGGED_INPUT =
-  /(^.{0,80}?\b(?:fill|type|pressSequentially|insertText)\(")((?!"\)$)[^]{1,8192}?)("\)$)/gm;
+const LOGGED_INPUT = /^.{0,80}?\b(?:fill|type|pressSequentially|insertText)\("/gm;
+const LOGGED_INPUT_END = /"\)$/gm;
+const LONGEST_INPUT = 8192;
 const LOGGED_KEY = /(\bpress\(")(.)("\)$)/gm;
-const FIELD_VALUE = /(<(?:input|textarea)\b[^<>\n]{0,500}\svalue=")([^"\n]+)(")/g;
+const FIELD = /<(?:input|textarea)\b(?:"[^"\n]{0,4096}"|[^<>"\n]){0,500}/g;
+const FIELD_VALUE = /(\svalue=")([^"]+)(")/;
+/** The page's author wrote the value of these, and nobody entered it. */
+const FIXED_VALUE_TYPE = /^(?:submit|button|reset|image|checkbox|radio)$/i;
 const COMPARED_VALUE = /(^[ \t-]*(?:(?:Expected|Received)[a-z ]*: +|unexpected value )")(.+)("$)/gm;
 /** The call log of an API request lists the headers under each request and response. */
 const LOGGED_HEADERS = /(^.{0,40}[→←] .*\n)(?:[ \t]+(?:- +)?[\w-]+: .*\n?)+/gm;
 const TYPING_TITLE = /^((?:Fill|Type|Insert|Press sequentially) )"(.*)"(?= |$)/s;
+
+export function hasFixedValue(inputType: string | undefined): boolean {
+  return FIXED_VALUE_TYPE.test(inputType ?? '');
+}
+
+/** Hides the values in a call log. Each may span lines, and the search for its end is never repeated. */
+function hideLoggedInput(text: string, secrets: string[]): string {
+  let result = '';
+  let copied = 0;
+  let end = 0;
+  for (const { 0: call, index } of text.matchAll(LOGGED_INPUT)) {
+    const start = index + call.length;
+    if (index < copied) continue;
+    if (end < start) {
+      LOGGED_INPUT_END.lastIndex = start;
+      end = LOGGED_INPUT_END.exec(text)?.index ?? Infinity;
+    }
+    if (end === start || end - start > LONGEST_INPUT) continue;
+    secrets.push(text.slice(start, end));
+    result += text.slice(copied, start) + REDACTED;
+    copied = end;
+  }
+  return result + text.slice(copied);
+}
 
 /**
  * Joins error messages into an explanation without source code, headers or field values. The values go to
@@ -22,13 +50,15 @@ export function explain(messages: readonly (string | undefined)[], secrets: stri
     return before + REDACTED + after;
   };
   const parts = messages.map((message) => {
-    const text = stripAnsi(message ?? '')
+    const log = stripAnsi(message ?? '')
       .replace(/\r\n?/g, '\n')
       .replace(CODE_FRAME, '')
-      .replace(LOGGED_HEADERS, '$1')
-      .replace(LOGGED_INPUT, hide)
+      .replace(LOGGED_HEADERS, '$1');
+    const text = hideLoggedInput(log, secrets)
       .replace(LOGGED_KEY, hide)
-      .replace(FIELD_VALUE, hide);
+      .replace(FIELD, (tag) =>
+        hasFixedValue(/\stype=["']?(\w+)/.exec(tag)?.[1]) ? tag : tag.replace(FIELD_VALUE, hide),
+      );
     return (text.includes('toHaveValue') ? text.replace(COMPARED_VALUE, hide) : text)
       .replace(/\n{3,}/g, '\n\n')
       .trim();

@@ -1,9 +1,10 @@
 import { LIMITS } from '../../model/index.js';
+import { isSecretField } from '../../model/redaction/value-judgement.js';
 import { someOf } from './values.js';
 
 /** A shorter line is too likely to be an ordinary word. */
 const SHORTEST_LINE = 12;
-const CREDENTIAL_FIELD = /(api.?key|secret|password|token|authorization|cookie)$/i;
+const ORDINARY_WORD = /^\p{Ll}{1,11}$/u;
 
 /** Every string and number in a JSON value, however deep, with the name of the field that holds it. */
 function* leavesOf(root: unknown): Generator<[field: string, leaf: string | number]> {
@@ -35,11 +36,17 @@ export function privateTextIn(value: unknown): string[] | undefined {
   return someOf([...pieces]);
 }
 
+/** A test's variables, less those that are one ordinary word, such as a topic that its messages will name. */
+export function privateVariablesIn(variables: unknown): unknown[] {
+  return [...leavesOf(variables)].map(([, leaf]) => leaf).filter((leaf) => !ORDINARY_WORD.test(String(leaf)));
+}
+
 /** The values in a configuration whose field is named like a credential, for `secrets`. */
 export function secretsIn(configuration: unknown): string[] | undefined {
   const secrets = new Set<string>();
   for (const [field, leaf] of leavesOf(configuration)) {
-    if (typeof leaf === 'string' && CREDENTIAL_FIELD.test(field)) secrets.add(leaf.replace(/^Bearer /, ''));
+    const value = String(leaf);
+    if (isSecretField(field, value)) secrets.add(value.replace(/^(?:bearer|basic|token) /i, ''));
   }
   return someOf([...secrets]);
 }

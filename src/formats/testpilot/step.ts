@@ -1,5 +1,6 @@
 import type { Action, Step, StepCache } from '../../model/index.js';
 import { asArray, asCount, asNumber, asText, type JsonObject } from '../support/json.js';
+import { hasFixedValue } from '../support/messages.js';
 import { artifactOf, attributesOf, someOf } from '../support/values.js';
 import {
   cacheStatusOf,
@@ -20,8 +21,6 @@ export interface TestContext {
 }
 
 const ASSERTION_TITLE = /^\s*(verify|assert|expect)/i;
-/** The value of these is their caption, and nothing that anyone entered. */
-const BUTTON_TYPES = new Set(['submit', 'button', 'reset']);
 
 export function effortOf(
   raw: JsonObject,
@@ -69,7 +68,7 @@ function readAction(raw: JsonObject, previous: JsonObject | undefined, context: 
   const element = camelCased(raw.element);
   const keys = readKeys(raw.keys);
   const text = asText(raw.text) ?? keys.typed;
-  if (element && !BUTTON_TYPES.has(asText(element.type) ?? '')) {
+  if (element && !hasFixedValue(asText(element.type))) {
     for (const value of [asText(element.value), asText(element.selectedValue)]) {
       if (value !== undefined && value !== text) secrets.push(value);
     }
