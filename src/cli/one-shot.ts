@@ -16,16 +16,16 @@ function entryOf(given: string, settings: Settings): WatchEntry {
 export async function* readPaths(
   paths: readonly string[],
   settings: Settings,
-  baseUrl?: string,
+  overrides: Pick<WatchEntry, 'artifactBaseUrl' | 'withNotes'> = {},
 ): AsyncGenerator<ReadProgress> {
   const entries = paths.map((path) => entryOf(path, settings));
   const namedPaths = entries
     .map(({ path, onlyFile }) => join(path, onlyFile ?? ''))
     .flatMap((path) => (existsSync(path) ? realpathSync(path) : []));
   for (const entry of entries) {
-    const artifactBaseUrl = baseUrl ?? entry.artifactBaseUrl;
+    const artifactBaseUrl = overrides.artifactBaseUrl ?? entry.artifactBaseUrl;
     yield* readOnce(
-      { ...entry, ...settings.entryFlags, namedPaths, artifactBaseUrl },
+      { ...entry, ...settings.entryFlags, ...overrides, namedPaths, artifactBaseUrl },
       settings.read,
       Date.now,
     );
@@ -37,6 +37,8 @@ export interface Recorded {
   ledger: Ledger;
   recorder: Recorder;
   problems: Problem[];
+  /** Advice on files that were read, such as their unknown fields. */
+  notes: Pick<Problem, 'path' | 'message'>[];
 }
 
 /** Records paths just as `serve` would, copies and shards included, but keeps no state. Runs may be left open. */
@@ -44,9 +46,13 @@ export async function recordPaths(paths: readonly string[], settings: Settings):
   const ledger = Ledger.openScratch();
   const recorder = new Recorder(ledger, settings.recording, Date.now);
   const problems: Problem[] = [];
-  for await (const progress of readPaths(paths, settings)) {
-    for (const problem of progress.problems) problems.push(problem);
+  const notes: Recorded['notes'] = [];
+  for await (const progress of readPaths(paths, settings, { withNotes: true })) {
+    for (const problem of progress.problems) {
+      if (problem.isNote) notes.push({ path: problem.path, message: problem.message });
+      else problems.push(problem);
+    }
     for (const submission of progress.submissions) ledger.transaction(() => recorder.record(submission));
   }
-  return { ledger, recorder, problems };
+  return { ledger, recorder, problems, notes };
 }

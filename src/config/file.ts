@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { decodeText } from '../formats/support/text.js';
-import { messageOf } from '../model/index.js';
+import { messageOf, likeness } from '../model/index.js';
 import { readSettingsFile } from './destinations.js';
 import { UsageError } from './errors.js';
 import { type Config, configJsonSchema, configSchema } from './schema.js';
@@ -20,14 +20,6 @@ function knownKeysAt(path: Path): string[] {
     node =
       typeof key === 'number' ? node?.items : (node?.properties?.[String(key)] ?? node?.additionalProperties);
   return Object.keys(node?.properties ?? {});
-}
-
-/** How many pairs of letters two words share, from 0 to 1. */
-function likeness(a: string, b: string): number {
-  const pairsOf = (word: string): string[] =>
-    Array.from(` ${word}`, (letter, at) => letter + word.charAt(at));
-  const [first, second] = [pairsOf(a.toLowerCase()), pairsOf(b)];
-  return (2 * first.filter((pair) => second.includes(pair)).length) / (first.length + second.length);
 }
 
 function adviceFor(key: string, path: Path): string {

@@ -10,6 +10,8 @@ export interface FolderEntry {
 export interface Folder {
   readonly root: string;
   file(path: string): SourceFile | undefined;
+  /** Differs whenever a listed file may have changed. Much cheaper than `file`. */
+  versionOf(path: string): string | undefined;
   /** Sorted by name; empty for a folder that is missing. */
   list(directory: string): readonly FolderEntry[];
 }
@@ -23,6 +25,12 @@ export interface FormatOptions {
   trackTestsBy?: 'id' | 'test_case_id';
   /** The branch whose runs alerts look at. Unset, `main` and `master` are. */
   defaultBranch?: string;
+  /** The only formats that are read. Unset, all are. */
+  formats?: readonly FormatName[];
+  /** For one-shot commands: read only this file of the folder. */
+  onlyFile?: string;
+  /** Adds advice for the file's author, such as its unknown fields, to the problems. */
+  withNotes?: boolean;
 }
 
 export interface ReadContext {

@@ -9,9 +9,11 @@ import {
 } from '../model/index.js';
 import type { Folder, Format, ReadContext, Reading } from './format.js';
 import type { SourceFile } from './support/source-file.js';
+import { whyUnread } from './unread.js';
 
 /** A file that cannot be opened cannot be recognised either, so its name decides whether that matters. */
 const MAY_HOLD_RESULTS = /\.(jsonl?|xml|zip|eval|md|csv)$/i;
+const LINKED = 'it is a link out of the folder, which is not followed; watch or name its target';
 
 function countSpans(node: Pick<Step, 'steps' | 'actions'>, depth: number): number {
   if (depth > LIMITS.nesting) {
@@ -72,6 +74,8 @@ export function readFile(
   context: ReadContext,
   originals: Folder = context.folder,
 ): Reading | undefined {
+  if (file.link)
+    return file.link === 'outward' ? refusalOf(file, new UnreadableError('unsupported', LINKED)) : undefined;
   // Formats guess at a broken file from its name or head; a later one may still read it whole.
   let failure: UnreadableError | undefined;
   for (const format of formats) {
@@ -91,6 +95,11 @@ export function readFile(
       failure ??= asUnreadable(error, format.name);
     }
   }
-  if (!failure || (failure.reason === 'io_error' && !MAY_HOLD_RESULTS.test(file.name))) return undefined;
-  return { runs: [], problems: [{ path: file.path, reason: failure.reason, message: failure.message }] };
+  if (failure?.reason === 'io_error' && !MAY_HOLD_RESULTS.test(file.name)) return undefined;
+  failure ??= whyUnread(file, context);
+  return failure && refusalOf(file, failure);
+}
+
+function refusalOf({ path }: SourceFile, { reason, message }: UnreadableError): Reading {
+  return { runs: [], problems: [{ path, reason, message }] };
 }

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { basename, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { RESULT_NAME } from '../formats/support/names.js';
 import type { WatchEntry } from './watch-entry.js';
 
 /** `.~tmp~` is where rsync keeps whole files until it moves them all into place. */
@@ -28,9 +29,11 @@ export interface FileFilter {
   isHidden(path: string): boolean;
   /** Not worth watching: a change to it starts no reading. */
   isIgnored(path: string, isDirectory: boolean): boolean;
+  /** Whether a link here was likely meant as a result, so that it must not be passed over in silence. */
+  reportsLink(path: string): boolean;
 }
 
-/** Both tests take paths relative to the watched folder. */
+/** The tests take paths relative to the watched folder. */
 export function fileFilterOf(entry: WatchEntry, excluded: readonly string[]): FileFilter {
   // As in .gitignore, a pattern with no slash applies at any depth, and one for a folder covers its content.
   const globs = entry.ignore
@@ -42,6 +45,7 @@ export function fileFilterOf(entry: WatchEntry, excluded: readonly string[]): Fi
   const isHidden = (path: string): boolean => path !== '' && (excludedPaths.has(path) || matchesGlob(path));
   return {
     isHidden,
+    reportsLink: (path) => RESULT_NAME.test(basename(path)),
     isIgnored(path, isDirectory) {
       if (entry.onlyFile !== undefined) return path !== entry.onlyFile;
       return (

@@ -23,6 +23,8 @@ export interface Problem {
   reason: ProblemReason;
   /** Cause and position. Never quotes the file, which may hold secrets. */
   message: string;
+  /** Only advice: all that the format prescribes was read. Given only where `withNotes` asks for it. */
+  isNote?: boolean;
 }
 
 /** Thrown where a file cannot be read any further; the reader turns it into a problem. */

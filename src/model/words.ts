@@ -1,3 +1,11 @@
 export function countOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** How many pairs of letters two words share, from 0 to 1. */
+export function likeness(a: string, b: string): number {
+  const pairsOf = (word: string): string[] =>
+    Array.from(` ${word}`, (letter, at) => letter + word.charAt(at));
+  const [first, second] = [pairsOf(a.toLowerCase()), pairsOf(b)];
+  return (2 * first.filter((pair) => second.includes(pair)).length) / (first.length + second.length);
+}

@@ -12,6 +12,7 @@ export interface IndexListener {
 
 export interface IndexHooks extends IndexListener {
   isIgnored(path: string, isDirectory: boolean): boolean;
+  reportsLink(path: string): boolean;
   /** Called before a folder that is new is listed, so that a watch set here misses nothing. */
   discovered(directory: string): void;
   vanished(directory: string): void;
@@ -67,7 +68,8 @@ export class FolderIndex {
     if (!known) return;
     const name = path.slice(directory === '' ? 0 : directory.length + 1);
     const stats = this.stat(path, known, directory);
-    if (stats?.isFile() && !this.hooks.isIgnored(path, false)) this.noteFile(known, name, path, stats);
+    if (stats && this.isReported(path, stats) && !this.hooks.isIgnored(path, false))
+      this.noteFile(known, name, path, stats);
     else if (known.files?.delete(name)) this.hooks.removed(path);
     if (stats?.isDirectory() && !this.hooks.isIgnored(path, true)) {
       (known.children ??= new Set()).add(name);
@@ -112,14 +114,18 @@ export class FolderIndex {
       const path = childOf(directory, entry.name);
       if (this.hooks.isIgnored(path, entry.isDirectory())) continue;
       if (entry.isDirectory()) children.add(entry.name);
-      const stats = entry.isFile() ? this.stat(path, known, directory) : undefined;
-      if (!stats?.isFile()) continue;
+      const stats = this.isReported(path, entry) ? this.stat(path, known, directory) : undefined;
+      if (!stats || !this.isReported(path, stats)) continue;
       files.add(entry.name);
       this.noteFile(known, entry.name, path, stats);
     }
     this.dropMissing(known, directory, files, children);
     if (wasBlocked && !(known.isBlocked as boolean)) this.hooks.blocked(directory, undefined);
     return [...children];
+  }
+
+  private isReported(path: string, entry: Dirent | Stats): boolean {
+    return entry.isFile() || (entry.isSymbolicLink() && this.hooks.reportsLink(path));
   }
 
   private dropMissing(known: Directory, directory: string, files: Set<string>, children: Set<string>): void {

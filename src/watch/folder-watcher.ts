@@ -12,6 +12,8 @@ export interface WatchListener extends IndexListener {
 
 export interface WatchOptions {
   isIgnored(path: string, isDirectory: boolean): boolean;
+  /** Which links are reported as files. None is followed. */
+  reportsLink?(path: string): boolean;
   /** Unset, it grows with the time that a sweep takes. */
   sweepIntervalMs?: number;
   watchFunction?: WatchFunction;
@@ -114,6 +116,7 @@ export class FolderWatcher {
     }
     this.index = new FolderIndex(root, {
       isIgnored: (path, isDirectory) => options.isIgnored(path, isDirectory),
+      reportsLink: (path) => options.reportsLink?.(path) ?? false,
       changed: (path, signature, mtimeMs, ctimeMs) => {
         const directory = parentOf(path);
         if (this.newest) this.newest.set(directory, Math.max(mtimeMs, this.newest.get(directory) ?? 0));

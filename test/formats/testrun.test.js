@@ -44,9 +44,12 @@ describe('a testrun document', () => {
     );
   });
 
-  it('tells apart tests of one name, configurations and unnamed shards', () => {
-    const { tests } = read({ tests: [passed, passed, { ...passed, configuration: 'fast' }] }).runs[0];
-    expect(new Set(tests.flatMap(({ key, id }) => [key, id])).size).toBe(6);
+  it('takes tests of one name for trials, and tells apart configurations and unnamed shards', () => {
+    const { tests } = read({ tests: [passed, { ...passed, trial: 2 }, { ...passed, configuration: 'fast' }] })
+      .runs[0];
+    expect(new Set(tests.map(({ key }) => key)).size).toBe(3);
+    expect(tests.map(({ id }) => id === tests[0].id)).toEqual([true, true, false]);
+    expect(tests[1]).toMatchObject({ trial: 2, attributes: { 'testrun.test.trial': 2 } });
     const shards = ['a', 'b'].map((name) => read({ runId: '7', tests: [{ ...passed, name }] }).runs[0].key);
     expect(shards[0]).not.toBe(shards[1]);
   });
@@ -74,7 +77,33 @@ describe('a testrun document', () => {
       traceId: 'f',
     }));
     const document = JSON.parse(JSON.stringify({ testrun: 1, runs: written, problems: [] }));
-    expect(readTestrunDocument(document, ORIGIN)).toEqual({ runs, problems: [] });
+    expect(readTestrunDocument(document, ORIGIN, true)).toEqual({ runs, problems: [] });
+  });
+
+  it('is read from each example on its page without a problem or a note', () => {
+    const page = readFileSync(join(PROJECT, 'docs', 'formats', 'testrun.md'), 'utf8');
+    const examples = [...page.matchAll(/```json\n([^`]+)```/g)].map(([, text]) => JSON.parse(text));
+    expect(examples.length).toBeGreaterThan(4);
+    for (const example of examples) {
+      const document = example.testrun ? example : { testrun: 1, tests: [{ ...passed, steps: [example] }] };
+      expect(readTestrunDocument(document, ORIGIN, true).problems).toEqual([]);
+    }
+  });
+
+  it('names each unknown field once, with the nearest known one, where notes are asked for', () => {
+    const test = { ...passed, duration: 5, zzz: 1, 'hunter2 !': 1, usage: [{ input_tokens: 1, cost: 1 }] };
+    const { problems } = readTestrunDocument({ testrun: 1, branch: 'a', tests: [test, test] }, ORIGIN, true);
+    expect(problems.every(({ isNote }) => isNote)).toBe(true);
+    expect(
+      problems.map(({ message }) => message.replace(' is not a known field, and was passed over.', '')),
+    ).toEqual([
+      'branch Did you mean "ci.branch"?',
+      'tests[0].duration Did you mean "durationMs"?',
+      'tests[0].zzz',
+      'tests[0].(a field)',
+      'tests[0].usage[0].input_tokens Did you mean "inputTokens"?',
+      'tests[0].usage[0].cost Did you mean "costUsd"?',
+    ]);
   });
 
   it('has a JSON Schema that takes the examples and refuses a test without an outcome', () => {
@@ -151,6 +180,25 @@ describe('how a result is decided', () => {
     });
   });
 
+  const captcha = { name: 'Sign in', outcome: 'blocked', reason: 'captcha', explanation: 'A puzzle' };
+
+  it.each([
+    ['passed', [captcha], { outcome: 'blocked', reason: 'captcha', explanation: 'A puzzle' }],
+    ['blocked', [{ name: 'Start', steps: [captcha] }], { outcome: 'blocked', reason: 'captcha' }],
+    ['passed', [passed, { name: 'Save', claim: { outcome: 'failed' } }], { outcome: 'failed' }],
+    [
+      'passed',
+      [{ name: 'Go', events: [{ name: 'loop_stop' }] }],
+      { outcome: 'blocked', reason: 'loop_stop' },
+    ],
+    ['passed', [captcha, { ...captcha, outcome: 'passed' }], { outcome: 'passed' }],
+    ['passed', [{ name: 'Tip', outcome: 'skipped' }], { outcome: 'passed' }],
+    ['failed', [passed], { outcome: 'failed' }],
+    ['skipped', [captcha], { outcome: 'skipped' }],
+  ])('by the steps of a test that says %s (%#)', (outcome, steps, expected) => {
+    expect(testOf({ outcome, steps })).toMatchObject(expected);
+  });
+
   it('blocks a step that went in circles, and marks a run that stopped early', () => {
     expect(testOf({ steps: [{ name: 'Go', events: [{ name: 'loop_stop' }] }] }).steps[0].outcome).toBe(
       'blocked',
@@ -164,30 +212,62 @@ describe('a bad testrun document', () => {
     let deep = { name: 'step' };
     for (let level = 0; level < 20_000; level++) deep = { name: 'step', steps: [deep] };
     const bad = [
-      { steps: [{ name: 'a', outcome: 'hunter2' }] },
-      { attributes: { hunter2: {} } },
-      { checks: [{ type: 'a' }] },
+      { outcome: 'hunter2' },
+      { name: undefined },
+      { secrets: { a: 'hunter2' } },
       { steps: [deep] },
     ];
     const { runs, problems } = read({ tests: [passed, ...bad.map((fields) => ({ ...passed, ...fields }))] });
     expect(runs).toMatchObject([{ outcome: 'incomplete', tests: [passed] }]);
     expect(problems.map(({ message }) => message)).toEqual([
-      expect.stringMatching(/^tests\[1\] was left out: steps\[0\]\.outcome: expected one of/),
-      expect.stringMatching(/^tests\[2\] was left out: attributes: /),
-      'tests[3] was left out: checks[0].outcome: required, unless the check is unplaced',
+      expect.stringMatching(/^tests\[1\] was left out: outcome: expected one of/),
+      expect.stringMatching(/^tests\[2\] was left out: name: /),
+      expect.stringMatching(/^tests\[3\] was left out: secrets\[0\]: /),
       expect.stringContaining('nests deeper'),
     ]);
     expect(JSON.stringify(problems)).not.toContain('hunter2');
   });
 
+  it.each([
+    [{ durationMs: '1500' }, { durationMs: 1500 }, 'durationMs'],
+    [{ id: 7 }, { id: '7' }, 'id'],
+    [{ outcome: 'FAILED' }, { outcome: 'failed' }, 'outcome'],
+    [{ usage: { inputTokens: 3 } }, { usage: [{ inputTokens: 3 }] }, 'usage'],
+    [
+      { usage: [{ inputTokens: -1, outputTokens: 2 }] },
+      { usage: [{ outputTokens: 2 }] },
+      'usage[0].inputTokens',
+    ],
+    [{ scores: [{ value: 1 }, { name: 'tone' }] }, { scores: [{ name: 'tone' }] }, 'scores[0].name'],
+    [{ agent: 'hunter2' }, { agent: undefined }, 'agent'],
+    [{ startTime: 'hunter2' }, { startTime: undefined }, 'startTime'],
+    [{ attributes: { hunter2: {}, a: 1 } }, { attributes: { a: 1 } }, 'attributes'],
+    [{ secrets: 'hunter2' }, { secrets: ['hunter2'] }, 'secrets'],
+    [{ steps: [{ name: 'a', outcome: 'hunter2' }] }, { outcome: 'incomplete' }, 'steps[0].outcome'],
+    [{ checks: [{ type: 'a' }] }, { outcome: 'incomplete' }, 'checks[0].outcome'],
+  ])('keeps a test with %j, and reports the field', (fields, expected, path) => {
+    const { runs, problems } = read({ tests: [{ ...passed, ...fields }] });
+    expect(runs).toMatchObject([{ tests: [{ ...passed, ...expected }] }]);
+    expect(runs[0].outcome).toBeUndefined();
+    expect(problems.map(({ message }) => message.split(':')[0])).toEqual([`tests[0].${path}`]);
+    expect(problems[0].message).not.toContain('hunter2');
+  });
+
+  it('keeps a run with a bad field of its own', () => {
+    expect(read({ startTime: 'noon', ci: { pipelineId: 7 } })).toMatchObject({
+      runs: [{ ci: { pipelineId: '7' }, tests: [passed] }],
+      problems: { length: 2 },
+    });
+  });
+
   it('keeps the other runs of a list', () => {
     const { runs, problems } = read({
       tests: undefined,
-      runs: [{ startTime: 'noon', tests: [] }, { tests: [passed] }],
+      runs: [{ tests: 'none' }, { tests: [passed] }],
     });
     expect([runs.length, problems[0].message]).toEqual([
       1,
-      expect.stringMatching(/^runs\[0\] was left out: startTime/),
+      expect.stringMatching(/^runs\[0\] was left out: tests/),
     ]);
   });
 

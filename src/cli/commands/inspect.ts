@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { type Flags, resolveSettings } from '../../config/settings.js';
 import type { Ledger, RunRecord } from '../../ledger/index.js';
-import { type Problem, type Run, runSchema } from '../../model/index.js';
+import { type Run, runSchema } from '../../model/index.js';
 import { describeRun } from '../inspect-text.js';
-import { recordPaths } from '../one-shot.js';
+import { type Recorded, recordPaths } from '../one-shot.js';
 import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
 import { print, printError } from '../output.js';
 
@@ -15,22 +15,26 @@ function runOf(ledger: Ledger, record: RunRecord): Run {
   return { ...ledger.readRun(record), completion };
 }
 
-function toJson(ledger: Ledger, records: readonly RunRecord[], problems: readonly Problem[]): string {
+function toJson(
+  ledger: Ledger,
+  records: readonly RunRecord[],
+  findings: Pick<Recorded, 'problems' | 'notes'>,
+): string {
   const runs = records.map((record) => {
     const { suite, format, ref_kind, ...labels } = ledger.totals.scope(record.scopeId).labels;
     return { suite, labels, traceId: record.trace.traceId, ...z.encode(runSchema, runOf(ledger, record)) };
   });
-  return JSON.stringify({ testrun: 1, runs, problems }, undefined, process.stdout.isTTY ? 2 : undefined);
+  return JSON.stringify({ testrun: 1, runs, ...findings }, undefined, process.stdout.isTTY ? 2 : undefined);
 }
 
 async function inspect(paths: string[], flags: Flags & { json?: boolean }): Promise<number> {
   const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
-  const { ledger, recorder, problems } = await recordPaths(paths, settings);
+  const { ledger, recorder, problems, notes } = await recordPaths(paths, settings);
   // Runs that only wait for more files of their kind are shown as they would close.
   const finished = ledger.runs.open().filter((run) => ledger.runs.overviewOf(run.id).partial === 0);
   ledger.transaction(() => finished.forEach((run) => recorder.close(run)));
   const records = ledger.runs.all();
-  if (flags.json) print(toJson(ledger, records, problems).split('\n'));
+  if (flags.json) print(toJson(ledger, records, { problems, notes }).split('\n'));
   else {
     for (const record of records)
       print(describeRun(runOf(ledger, record), record, ledger.totals.scope(record.scopeId).labels));
@@ -38,6 +42,7 @@ async function inspect(paths: string[], flags: Flags & { json?: boolean }): Prom
     for (const { path, reason, message } of problems)
       printError(`Cannot read ${path} (${reason}): ${message}`);
   }
+  for (const { path, message } of notes) printError(`Note on ${path}: ${message}`);
   ledger.close();
   return problems.length > 0 ? 1 : 0;
 }

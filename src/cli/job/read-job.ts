@@ -21,7 +21,7 @@ export async function readJob(
   const submissions: Submission[] = [];
   let isIntact = true;
   let files = 0;
-  for await (const reading of readPaths(paths, settings, job.artifactBaseUrl)) {
+  for await (const reading of readPaths(paths, settings, { artifactBaseUrl: job.artifactBaseUrl })) {
     for (const { path, reason, message } of reading.problems) {
       progress.note(`Cannot read ${path} (${reason}): ${message}`);
       isIntact = false;

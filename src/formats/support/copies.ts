@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { type FormatName, type Run, UnreadableError } from '../../model/index.js';
-import type { Folder, Format, ReadContext } from '../format.js';
+import type { Folder, FolderEntry, Format, ReadContext } from '../format.js';
 import type { SourceFile } from './source-file.js';
 import { filesNear } from './nearby.js';
 import {
@@ -77,9 +78,10 @@ function refersToTrace(report: Outline, { tests: [test] }: Run, file: SourceFile
 }
 
 interface Remembered {
-  size: number;
-  mtimeMs: number;
+  version: string | undefined;
   outline: Outline | undefined;
+  /** It was read whole, and is some other kind of file. */
+  isUnrelated: boolean;
 }
 
 interface RicherFormat {
@@ -94,26 +96,43 @@ export function copyDetector({ extension, poorer, readReport }: RicherFormat): N
   // Without this, each of hundreds of files in a folder would have all the others parsed again.
   const memories = new WeakMap<Folder, { files: Map<string, Remembered>; weight: number }>();
 
-  function outlineAt(path: string, context: ReadContext): Outline | undefined {
-    const file = context.folder.file(path);
-    if (!file) return undefined;
+  // Nor may each of them look again at thousands of unrelated files. A listing lasts for one round of reading.
+  const candidates = new WeakMap<readonly FolderEntry[], string[]>();
+
+  function recall(path: string, context: ReadContext): Remembered {
     let memory = memories.get(context.folder);
     if (!memory || memory.weight > MOST_REMEMBERED) {
       memories.set(context.folder, (memory = { files: new Map(), weight: 0 }));
     }
     const known = memory.files.get(path);
-    if (known?.size === file.size && known.mtimeMs === file.mtimeMs) return known.outline;
-    let outline: Outline | undefined;
+    const version = context.folder.versionOf(path);
+    if (known && known.version === version) return known;
+    const remembered: Remembered = { version, outline: undefined, isUnrelated: false };
+    const file = context.folder.file(path);
+    if (!file) return remembered;
     try {
       const run = readReport(file, context)?.runs[0];
-      outline = run && outlineOf(run, file.mtimeMs);
+      remembered.outline = run && outlineOf(run, file.mtimeMs);
+      remembered.isUnrelated = !run && file.syntax() !== 'empty';
     } catch (error) {
       // That file's own reading reports it.
       if (!(error instanceof UnreadableError || error instanceof RangeError)) throw error;
     }
-    memory.files.set(path, { size: file.size, mtimeMs: file.mtimeMs, outline });
-    memory.weight += 1 + (outline?.tests.length ?? 0);
-    return outline;
+    memory.files.set(path, remembered);
+    memory.weight += 1 + (remembered.outline?.tests.length ?? 0);
+    return remembered;
+  }
+
+  function candidatesIn(directory: string, context: ReadContext): string[] {
+    const entries = context.folder.list(directory);
+    const paths =
+      candidates.get(entries) ??
+      entries
+        .filter(({ name, isDirectory }) => !isDirectory && name.toLowerCase().endsWith(extension))
+        .map(({ name }) => join(directory, name))
+        .filter((path) => !recall(path, context).isUnrelated);
+    candidates.set(entries, paths);
+    return paths;
   }
 
   return (run, file, context) => {
@@ -122,11 +141,11 @@ export function copyDetector({ extension, poorer, readReport }: RicherFormat): N
     let copy: Outline | undefined;
     for (const path of filesNear(
       file.path,
-      extension,
+      (directory) => candidatesIn(directory, context),
       isTrace ? TRACE_LEVELS : REPORT_LEVELS,
       context.folder,
     )) {
-      const report = outlineAt(path, context);
+      const report = recall(path, context).outline;
       if (!report) continue;
       if (
         isTrace

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
-import { dirname, parse, resolve, sep } from 'node:path';
+import { basename, dirname, parse, resolve, sep } from 'node:path';
 import type { Folder, FolderEntry } from '../format.js';
+import { RESULT_NAME } from './names.js';
 import { SourceFile } from './source-file.js';
 
 /** Enough for a report and the copies beside it to be parsed once between them. */
@@ -28,7 +29,13 @@ export class DiskFolder implements Folder {
     const path = resolve(given);
     if (!isInside(this.root, path) || this.isIgnored(path)) return undefined;
     const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-    if (!stats?.isFile() || !this.isReal(dirname(path))) return undefined;
+    const isLink = stats?.isSymbolicLink() && RESULT_NAME.test(basename(path));
+    if (!stats || !(stats.isFile() || isLink) || !this.isReal(dirname(path))) return undefined;
+    if (isLink) {
+      const target = attempt(() => realpathSync.native(path));
+      const link = target !== undefined && isInside(this.root, target) ? 'inward' : 'outward';
+      return new SourceFile(path, 0, stats.mtimeMs, this.maxFileBytes, link);
+    }
     const cached = this.cache.get(path);
     if (cached?.ctimeMs === stats.ctimeMs && cached.file.size === stats.size) return cached.file;
     const file = new SourceFile(path, stats.size, stats.mtimeMs, this.maxFileBytes);
@@ -36,6 +43,11 @@ export class DiskFolder implements Folder {
     this.cache.set(path, { file, ctimeMs: stats.ctimeMs });
     this.cachedBytes += stats.size;
     return file;
+  }
+
+  versionOf(path: string): string | undefined {
+    const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+    return stats && `${stats.size}:${stats.mtimeMs}`;
   }
 
   list(given: string): readonly FolderEntry[] {

@@ -12,3 +12,7 @@ export function pathSegments(path: string): string[] {
 export function idOfTitles(...titles: (string | undefined)[]): string {
   return idOf(...titles.map((title) => title && stripAnsi(title).normalize()));
 }
+
+/** File names that results go by. */
+export const RESULT_NAME =
+  /^(?=.*(junit|nunit|xunit|test|result|report|ctrf)).*\.(xml|jsonl?)$|\.(tap|trx|eval)$/i;

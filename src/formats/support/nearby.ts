@@ -21,12 +21,12 @@ function digitsOf(path: string): string {
 }
 
 /**
- * The files with an extension that may belong to the same run as `path`, the likeliest first: those beside
+ * Of the files that `filesIn` picks from a folder, those that may belong to the same run as `path`, the likeliest first: those beside
  * it, in the folders just below, and likewise up to `levels` above.
  */
 export function* filesNear(
   path: string,
-  extension: string,
+  filesIn: (directory: string) => readonly string[],
   levels: number,
   folder: Folder,
 ): Generator<string> {
@@ -34,11 +34,7 @@ export function* filesNear(
   let searched: string | undefined;
   for (const directory of upFrom(dirname(path), levels, folder)) {
     const entries = folder.list(directory);
-    const filesIn = (parent: string, listed = folder.list(parent)): string[] =>
-      listed
-        .filter(({ name, isDirectory }) => !isDirectory && name.toLowerCase().endsWith(extension))
-        .map(({ name }) => join(parent, name));
-    const files = filesIn(directory, entries);
+    const files = filesIn(directory);
     yield* files.filter((file) => digitsOf(file) === digits);
     yield* files.filter((file) => digitsOf(file) !== digits);
     const below = entries.filter(({ name, isDirectory }) => isDirectory && !NO_REPORTS.test(name));

@@ -29,9 +29,12 @@ export class SourceFile {
     readonly mtimeMs: number,
     /** Also the most that an archive may unpack to. */
     readonly maxBytes: number,
+    /** A link is never opened. One that points inward has a target that is read by its own path. */
+    readonly link?: 'inward' | 'outward',
   ) {
     this.name = basename(path);
     this.directory = dirname(path);
+    if (link) this.content = Buffer.alloc(0);
   }
 
   /** The first few kilobytes as text: enough to recognise a file that is cut, broken or too large. */

@@ -1,50 +1,67 @@
-import { type Run, UnreadableError, worstOutcome } from '../../model/index.js';
-import type { Format, Reading } from '../format.js';
+import type { z } from 'zod';
+import { type Problem, type Run, UnreadableError, worstOutcome } from '../../model/index.js';
+import type { Format, ReadContext, Reading } from '../format.js';
 import { asNumber, asObject } from '../support/json.js';
 import { Losses } from '../support/losses.js';
 import { isMeantAsJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
-import { parse } from './parse.js';
+import { parse, type Parsed } from './parse.js';
 import { completeRun, type Origin } from './run.js';
 import { headerInputSchema, type TestInput, testInputSchema, VERSION } from './schema.js';
+import { UnknownFields } from './unknown-fields.js';
 
 export type { Origin } from './run.js';
 
 const MARKER = /"testrun"\s*:\s*"?\d{1,2}\b/;
+/** What a document has around a run, and what `inspect --json` and `push` add to one. */
+const ENVELOPE = ['testrun', '$schema', 'runs', 'problems', 'notes', 'suite', 'labels', 'traceId'];
+
+interface DocumentContext {
+  origin: Origin;
+  losses: Losses;
+  unknown: UnknownFields | undefined;
+}
 
 function listOf(value: unknown, name: string): unknown[] {
   if (Array.isArray(value)) return value;
   throw new UnreadableError('invalid', `${name}: expected a list`);
 }
 
-function readRun(
+function readPart<T>(
+  schema: z.ZodType<T>,
   value: unknown,
-  index: number,
   place: string,
-  origin: Origin,
-  losses: Losses,
-): Run | undefined {
+  { losses, unknown }: DocumentContext,
+): Parsed<T> {
+  const parsed = parse(schema, value, unknown !== undefined);
+  for (const fault of parsed.faults) losses.add('invalid', place === '' ? fault : `${place}.${fault}`);
+  unknown?.add(place, parsed.unknown);
+  return parsed;
+}
+
+function readRun(value: unknown, index: number, place: string, context: DocumentContext): Run | undefined {
   const raw = asObject(value);
   if (!raw) throw new UnreadableError('invalid', 'expected an object');
-  const { tests: rawTests, pendingTests: rawPending, ...rawHeader } = raw;
-  const header = parse(headerInputSchema, rawHeader);
-  const lostBefore = losses.count;
-  const readTests = (list: unknown, name: string): TestInput[] =>
-    listOf(list, name).flatMap(
-      (test, at) =>
-        losses.attempt(`${place}${name}[${at}] was left out`, () => parse(testInputSchema, test)) ?? [],
-    );
-  const tests = readTests(rawTests, 'tests');
-  const pendingTests = readTests(rawPending ?? [], 'pendingTests');
-  if (losses.count > lostBefore) {
-    if (tests.length + pendingTests.length === 0) return undefined;
-    header.outcome = worstOutcome([header.outcome, 'incomplete']);
-  }
-  return completeRun({ header, tests, pendingTests, index }, origin);
+  const { tests: rawTests, pendingTests: rawPending, ...fields } = raw;
+  const rawHeader = Object.fromEntries(Object.entries(fields).filter(([name]) => !ENVELOPE.includes(name)));
+  const { value: header, isInDoubt } = readPart(headerInputSchema, rawHeader, place, context);
+  const readTests = (list: unknown, name: string): (Parsed<TestInput> | undefined)[] =>
+    listOf(list, name).map((test, at) => {
+      const path = `${place}${place && '.'}${name}[${at}]`;
+      return context.losses.attempt(`${path} was left out`, () =>
+        readPart(testInputSchema, test, path, context),
+      );
+    });
+  const lists = [readTests(rawTests, 'tests'), readTests(rawPending ?? [], 'pendingTests')];
+  const [tests = [], pendingTests = []] = lists.map((list) => list.filter((test) => test !== undefined));
+  const lostSome = lists.some((list) => list.includes(undefined));
+  if (lostSome && tests.length + pendingTests.length === 0) return undefined;
+  if (lostSome || isInDoubt) header.outcome = worstOutcome([header.outcome, 'incomplete']);
+  return completeRun({ header, tests, pendingTests, index }, context.origin);
 }
 
 /** Reads a parsed `testrun` document. Throws `UnreadableError` where it is not one, or none of it can be read. */
-export function readTestrunDocument(document: unknown, origin: Origin): Reading {
+export function readTestrunDocument(document: unknown, origin: Origin, withNotes = false): Reading {
   const root = asObject(document);
   const version = asNumber(root?.testrun);
   if (version !== undefined && version > VERSION) {
@@ -52,25 +69,37 @@ export function readTestrunDocument(document: unknown, origin: Origin): Reading 
   }
   if (!root || version !== VERSION) throw new UnreadableError('invalid', `testrun: expected ${VERSION}`);
   const losses = new Losses(origin.path);
+  const context = { origin, losses, unknown: withNotes ? new UnknownFields() : undefined };
   const isList = (root.runs ?? undefined) !== undefined;
   if (isList && Array.isArray(root.tests)) throw new UnreadableError('invalid', 'it has both runs and tests');
   const runs = isList
     ? listOf(root.runs, 'runs').map((run, index) =>
-        losses.attempt(`runs[${index}] was left out`, () =>
-          readRun(run, index, `runs[${index}].`, origin, losses),
-        ),
+        losses.attempt(`runs[${index}] was left out`, () => readRun(run, index, `runs[${index}]`, context)),
       )
-    : [readRun(root, 0, '', origin, losses)];
-  return { runs: runs.filter((run) => run !== undefined), problems: losses.problems() };
+    : [readRun(root, 0, '', context)];
+  if (isList) {
+    const others = Object.keys(root).filter((name) => !ENVELOPE.includes(name));
+    context.unknown?.add(
+      '',
+      others.map((name) => ({ path: [], name, shape: { runs: headerInputSchema.array() } })),
+    );
+  }
+  const notes = (context.unknown?.messages() ?? []).map((message): Problem => ({
+    path: origin.path,
+    reason: 'invalid',
+    message,
+    isNote: true,
+  }));
+  return { runs: runs.filter((run) => run !== undefined), problems: [...losses.problems(), ...notes] };
 }
 
-function read(file: SourceFile): Reading | undefined {
+function read(file: SourceFile, { options }: ReadContext): Reading | undefined {
   const root = asObject(file.jsonIf(() => isMeantAsJson(file) && MARKER.test(file.head())));
   // Other tools have a field of this name, for a script or for the number of a run.
   const version = asNumber(root?.testrun);
   const isOurs =
     version === VERSION || (version !== undefined && version < 100 && (root?.tests ?? root?.runs));
-  return isOurs ? readTestrunDocument(root, file) : undefined;
+  return isOurs ? readTestrunDocument(root, file, options.withNotes) : undefined;
 }
 
 export const testrun: Format = { name: 'testrun', timeoutMs: 30 * 60_000, read };

@@ -12,6 +12,7 @@ import {
 import { idOfTitles } from '../support/names.js';
 import { sumUsage } from '../support/usage.js';
 import { artifactOf, occurrenceCounter, someOf } from '../support/values.js';
+import type { Parsed } from './parse.js';
 import type { HeaderInput, TestInput } from './schema.js';
 import { decideChecks, decideSteps, decideTest } from './verdicts.js';
 
@@ -24,21 +25,27 @@ export interface Origin {
 
 export interface RunInput {
   header: HeaderInput;
-  tests: TestInput[];
-  pendingTests: TestInput[];
+  tests: Parsed<TestInput>[];
+  pendingTests: Parsed<TestInput>[];
   /** Its place in the document. */
   index: number;
 }
 
-function runKeyOf({ header, tests, pendingTests, index }: RunInput, origin: Origin): string {
+/** A test with a fault moves no other key: state from before such tests were kept must still match. */
+function intactOf(tests: Parsed<TestInput>[]): Parsed<TestInput>[] {
+  return tests.filter(({ isIntact }) => isIntact);
+}
+
+function runKeyOf({ header, index }: RunInput, all: Parsed<TestInput>[], origin: Origin): string {
+  const tests = (someOf(intactOf(all)) ?? all).map(({ value }) => value);
   const { id, runId, shard, name, model, configuration } = header;
-  const starts = [...tests, ...pendingTests].flatMap((test) => test.startTime ?? []);
+  const starts = tests.flatMap((test) => test.startTime ?? []);
   const time = header.startTime ?? starts.sort((a, b) => a - b)[0];
   const isAnonymous = (id ?? runId ?? time) === undefined;
   const place = isAnonymous ? [origin.path, origin.mtimeMs, index] : [];
   // Shards that say nothing else of themselves differ only in their tests.
   const isBareShard = runId !== undefined && (id ?? shard?.name) === undefined;
-  const firstTest = isBareShard ? (tests[0] ?? pendingTests[0])?.name : undefined;
+  const firstTest = isBareShard ? tests[0]?.name : undefined;
   return keyOf('testrun', id, runId, shard?.name, name, model, configuration, time, firstTest, ...place);
 }
 
@@ -57,21 +64,37 @@ function resolveArtifacts(run: Run, directory: string): void {
   }
 }
 
-function testMaker(header: HeaderInput, runKey: string): (input: TestInput) => Test {
+function testMaker(
+  header: HeaderInput,
+  runKey: string,
+  all: Parsed<TestInput>[],
+): (parsed: Parsed<TestInput>) => Test {
+  const identityOf = ({ id, group, name, model, configuration, platform, viewport }: TestInput): string =>
+    idOf(id, group, name, model ?? header.model, configuration ?? header.configuration, platform, viewport);
   const occurrenceOf = occurrenceCounter();
-  return (input) => {
-    const { group, name, platform, viewport } = input;
+  const numbered = new Map(
+    [...intactOf(all), ...all.filter(({ isIntact }) => !isIntact)].map(({ value }) => {
+      const identity = identityOf(value);
+      return [value, [identity, occurrenceOf(identity)]];
+    }),
+  );
+  return ({ value: input, isInDoubt }) => {
+    const { group, name, trial } = input;
     const [model, configuration] = [input.model ?? header.model, input.configuration ?? header.configuration];
-    const identity = idOf(input.id, group, name, model, configuration, platform, viewport);
-    const occurrence = occurrenceOf(identity);
     const wasRetried =
       (input.attempts ?? 1) > 1 || input.otherAttempts?.some((other) => isFailure(other.outcome));
     return {
       ...input,
       key:
         input.key ??
-        keyOf('testrun', header.id, header.runId, identity, occurrence, input.startTime ?? runKey),
-      id: input.id ?? idOf(idOfTitles(group, name, model, configuration), occurrence),
+        keyOf('testrun', header.id, header.runId, ...(numbered.get(input) ?? []), input.startTime ?? runKey),
+      // Repeats are trials, and have the id of the first.
+      id: input.id ?? idOf(idOfTitles(group, name, model, configuration), 0),
+      ...(isInDoubt && input.outcome === 'passed' && { outcome: 'incomplete', reason: 'invalid_result' }),
+      ...(trial !== undefined &&
+        (header.format ?? 'testrun') === 'testrun' && {
+          attributes: { 'testrun.test.trial': trial, ...input.attributes },
+        }),
       flaky: input.flaky ?? (input.outcome === 'passed' && wasRetried === true),
       model,
       configuration,
@@ -104,12 +127,11 @@ function groupsOf(header: HeaderInput, tests: Test[], runKey: string): Group[] |
 /** Fills in what the document left out. */
 export function completeRun(input: RunInput, origin: Origin): Run {
   const { model, configuration, format = 'testrun', completion = 'complete', ...header } = input.header;
-  const key = header.key ?? runKeyOf(input, origin);
+  const all = [...input.tests, ...input.pendingTests];
+  const key = header.key ?? runKeyOf(input, all, origin);
   // A run's first test start can change as tests finish, and must not take its untimed results' keys with it.
-  const stableKey =
-    header.key ??
-    (header.id === undefined ? key : runKeyOf({ ...input, tests: [], pendingTests: [] }, origin));
-  const makeTest = testMaker(input.header, stableKey);
+  const stableKey = header.key ?? (header.id === undefined ? key : runKeyOf(input, [], origin));
+  const makeTest = testMaker(input.header, stableKey, all);
   const [tests, pendingTests] = [input.tests.map(makeTest), input.pendingTests.map(makeTest)];
   const run: Run = {
     ...header,

@@ -67,9 +67,44 @@ export function decideSteps(inputs: StepInput[] | undefined): Step[] | undefined
   });
 }
 
+/** The steps that went wrong, but for those that a later step of the same name put right. */
+function setbacksIn(steps: readonly Step[] = []): Step[] {
+  const lastPasses = new Map<string, number>();
+  for (const [at, { name, outcome }] of steps.entries()) if (outcome === 'passed') lastPasses.set(name, at);
+  return steps.filter(
+    ({ name, outcome, ran }, at) =>
+      ran !== false && outcome !== 'passed' && outcome !== 'skipped' && at > (lastPasses.get(name) ?? -1),
+  );
+}
+
+/** What a step, or the one within it that has its outcome, gives as the cause. */
+function causeOf(step: Step): Finding {
+  const inner = setbacksIn(step.steps).find(({ outcome }) => outcome === step.outcome);
+  const cause = inner && causeOf(inner);
+  const loop = step.outcome === 'blocked' ? step.events?.find(({ name }) => name === 'loop_stop') : undefined;
+  const claim = step.claim?.outcome === step.outcome ? step.claim : undefined;
+  return {
+    reason: step.reason ?? cause?.reason ?? loop?.name,
+    explanation: step.explanation ?? cause?.explanation ?? claim?.explanation ?? loop?.message,
+  };
+}
+
+/** A test did not pass where one of its steps did not. */
+function followSteps(test: Test): void {
+  const setbacks = setbacksIn(test.steps);
+  if (test.outcome === 'passed')
+    test.outcome = worstOutcome(setbacks.map(({ outcome }) => outcome)) ?? 'passed';
+  const deciding = setbacks.find(({ outcome }) => outcome === test.outcome);
+  if (!deciding) return;
+  const { reason, explanation } = causeOf(deciding);
+  test.reason ??= reason;
+  test.explanation ??= explanation;
+}
+
 /** Takes a test whose steps and checks are decided. A blocked or skipped one stays so: it was not judged. */
 export function decideTest(test: Test): void {
   fail(test, firstFinding(test.steps ?? []) ?? checkFinding(test.checks));
+  followSteps(test);
   if (test.outcome !== 'passed') test.flaky = false;
   const nodes = [test, ...allSteps(test.steps)];
   const checks = nodes.flatMap((node) => node.checks ?? []);
