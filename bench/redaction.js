@@ -74,6 +74,9 @@ const PIECES = [
     'sk-a.',
     'AKIA',
     'bearer ',
+    'bearer a.',
+    'curl -b ',
+    ' value="',
     'basic ',
     '-----BEGIN PRIVATE KEY-----',
     '[redacted]',
@@ -81,7 +84,7 @@ const PIECES = [
   ...['fill("\n', 'fill("', '<input ', '<input "', '→ \n', ' a: \n', 'Expected: "', '1 |'],
 ];
 /** Hints of the shapes that a piece does not name itself, so that those are searched for too. */
-const HINTS = ' toHaveValue @tcp( @a:1 -u -p pass auth';
+const HINTS = ' toHaveValue @tcp( @a:1 -u -p pass auth type=';
 
 function millisecondsFor(text) {
   const times = [0, 1, 2].map(() => {

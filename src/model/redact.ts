@@ -5,7 +5,7 @@ import { addDeclared, addFound, addPrivate, addTyped } from './redaction/repeats
 import { Scrubber } from './redaction/scrubber.js';
 import { mentionsSecret, type SecretKind, secretKindOf } from './redaction/secret-names.js';
 import { REDACTED } from './redaction/text.js';
-import type { Run } from './run.js';
+import type { FormatName, Run } from './run.js';
 import { type CaseIdentity, caseKeyOf, type Test } from './test.js';
 
 export interface RedactionOptions {
@@ -25,6 +25,8 @@ export const DEFAULT_REDACTION: RedactionOptions = {
 
 const CASE_FIELDS = ['id', 'platform', 'viewport', 'model', 'configuration'] as const;
 
+/** Their runs list tokens and keys as `secrets`. Those of other formats list the field values that an error quoted. */
+const DECLARING_FORMATS = new Set<FormatName>(['testrun', 'testpilot', 'promptfoo', 'inspect']);
 const SMALLEST_PIN = 1000;
 
 interface AttributeRule {
@@ -162,11 +164,13 @@ class Redactor {
 export function redactRun(run: Run, options: RedactionOptions): void {
   const redactor = new Redactor(options, run.format === 'testrun');
   const { tests, pendingTests = [], secrets, ...header } = run;
+  const headerValues = new KnownValues();
   if (secrets) {
-    redactor.declare(secrets);
+    if (DECLARING_FORMATS.has(run.format)) redactor.declare(secrets);
+    else redactor.collect({ secrets }, headerValues);
     run.secrets = undefined;
   }
-  const headerValues = redactor.collect(header);
+  redactor.collect(header, headerValues);
   const collected = [...tests, ...pendingTests].map((test) => ({ test, own: redactor.collect(test) }));
   redactor.scrubNode(header, headerValues, 'run');
   for (const { test, own } of collected) redactor.scrubTest(test, own);

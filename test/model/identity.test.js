@@ -67,6 +67,23 @@ describe('typed text', () => {
   });
 });
 
+describe('a field value that an error outside any test quotes', () => {
+  it('changes only messages', () => {
+    const header = { format: 'junit', id: 'release22', ci: { branch: 'release22' } };
+    const run = redacted([{ name: 'ships release22' }], {
+      ...header,
+      explanation: 'No release22',
+      secrets: ['release22'],
+    });
+    expect(run).toMatchObject({
+      ...header,
+      explanation: 'No [redacted]',
+      tests: [{ name: 'ships release22' }],
+    });
+    expect(run.secrets).toBeUndefined();
+  });
+});
+
 describe('a case whose identity holds a secret', () => {
   it.each(['id', 'platform', 'viewport', 'model', 'configuration'])(
     'keeps its key, and a distinct %s',

@@ -35,6 +35,22 @@ describe('a secret as a program prints it', () => {
   });
 });
 
+describe('megabytes with no break, as in an encoded file', () => {
+  const blob = 'aB3'.repeat(7_000_000);
+
+  it.each(['eyJ', 'bearer ', 'sk-', ['-----BEGIN PRIVATE', 'KEY-----'].join(' ')])(
+    'go whole after %j',
+    (opening) => {
+      expect(messageOf(opening + blob)).toMatch(/^(bearer )?\[redacted\]$/);
+    },
+  );
+
+  it("are searched in a tool's output", () => {
+    const actions = [{ output: `${blob} tulip77` }];
+    expect(redacted({ explanation: 'saw tulip77', actions }).explanation).toBe('saw [redacted]');
+  });
+});
+
 describe('an ordinary message', () => {
   it.each(ORDINARY_MESSAGES)('stays as it is: %j', (text) => {
     expect(messageOf(text)).toBe(text);

@@ -12,25 +12,40 @@ export interface Treatment {
   /** Results are told apart by it, so a changed value gains a digest of the original. */
   staysDistinct?: boolean;
   dropsQuery?: boolean;
+  /** Such values seldom come twice, so remembering them costs more than it saves. */
+  isUnique?: boolean;
 }
 
 const { nameLength, textLength } = LIMITS;
 
-export const MESSAGE: Treatment = { reach: Reach.messages, limit: textLength };
-const STEP_NAME: Treatment = { reach: Reach.steps, limit: nameLength };
-const TITLE: Treatment = { reach: Reach.titles, limit: nameLength };
-const GROUP: Treatment = { ...TITLE, ignoresOwn: true, staysDistinct: true };
-const CODE: Treatment = { reach: Reach.codes, limit: nameLength };
-const LABEL: Treatment = { ...CODE, ignoresOwn: true };
-const IDENTITY: Treatment = { ...LABEL, staysDistinct: true };
-const TEST_ID: Treatment = { ...CODE, staysDistinct: true };
-const PATH: Treatment = { reach: Reach.codes, limit: textLength };
-const FACT: Treatment = { ...PATH, ignoresOwn: true };
-const LINK: Treatment = { ...PATH, dropsQuery: true };
-const VISITED_URL: Treatment = { ...MESSAGE, dropsQuery: true };
+export const MESSAGE = treatment({ reach: Reach.messages, limit: textLength });
+const STEP_NAME = treatment({ reach: Reach.steps, limit: nameLength });
+const TITLE = treatment({ reach: Reach.titles, limit: nameLength });
+const GROUP = treatment({ ...TITLE, ignoresOwn: true, staysDistinct: true });
+const CODE = treatment({ reach: Reach.codes, limit: nameLength });
+const LABEL = treatment({ ...CODE, ignoresOwn: true });
+const IDENTITY = treatment({ ...LABEL, staysDistinct: true });
+const TEST_ID = treatment({ ...CODE, staysDistinct: true });
+const PATH = treatment({ reach: Reach.codes, limit: textLength, isUnique: true });
+const FACT = treatment({ ...LABEL, limit: textLength });
+const LINK = treatment({ ...PATH, dropsQuery: true });
+const VISITED_URL = treatment({ ...MESSAGE, dropsQuery: true });
 
-function each(treatment: Treatment, fields: string): [string, Treatment][] {
-  return fields.split(' ').map((field) => [field, treatment]);
+/** Gives every treatment the same fields, which V8 reads much faster than a mix of layouts. */
+function treatment(given: Treatment): Treatment {
+  const {
+    reach,
+    limit,
+    ignoresOwn = false,
+    staysDistinct = false,
+    dropsQuery = false,
+    isUnique = false,
+  } = given;
+  return { reach, limit, ignoresOwn, staysDistinct, dropsQuery, isUnique };
+}
+
+function each(shared: Treatment, fields: string): [string, Treatment][] {
+  return fields.split(' ').map((field) => [field, shared]);
 }
 
 /** Closed sets and digests, which hold nothing from a file. */
@@ -49,7 +64,7 @@ const BY_FIELD = new Map([
   ...each(GROUP, 'group'),
   ...each(PATH, 'path'),
   ...each(LINK, 'url'),
-  ...each({ ...LINK, ignoresOwn: true }, 'jobUrl repositoryUrl'),
+  ...each(treatment({ ...LINK, ignoresOwn: true }), 'jobUrl repositoryUrl'),
 ]);
 
 /** By the field that holds the named thing. */
@@ -69,6 +84,7 @@ export function treatmentOf(
   parent: string,
   node: Record<string, unknown>,
 ): Treatment | undefined {
+  if (field === 'id' && parent === 'run') return IDENTITY;
   if (field !== 'name') return FIXED_FIELDS.has(field) ? undefined : (BY_FIELD.get(field) ?? MESSAGE);
   // Typing "click" into a search box must not rename the click action, nor a prompt the model that it names.
   if (parent === 'actions' && (node.type === node.name || node.type === 'model_call')) return LABEL;

@@ -31,7 +31,11 @@ export class Scrubber {
 
   examine(value: string): Examined {
     let known = this.examined.get(value);
-    if (known) return known;
+    if (!known) this.examined.set(value, (known = this.search(value)));
+    return known;
+  }
+
+  private search(value: string): Examined {
     const text = clean(value);
     const ranges: Range[] = [];
     findShapes(text, ranges);
@@ -40,13 +44,12 @@ export class Scrubber {
         if (found) ranges.push({ start: index, end: index + found.length });
       }
     }
-    this.examined.set(value, (known = { text, ranges, treatment: undefined, result: text }));
-    return known;
+    return { text, ranges, treatment: undefined, result: text };
   }
 
   /** Call it only once the run's values are all known. */
   scrub(value: string, treatment: Treatment, ownValues: KnownValues): string {
-    const examined = this.examine(value);
+    const examined = treatment.isUnique ? this.search(value) : this.examine(value);
     const { text, ranges } = examined;
     const { reach, limit, ignoresOwn, dropsQuery } = treatment;
     if (!ignoresOwn && ownValues.occurIn(text, reach)) return this.work(value, treatment, ownValues);

@@ -7,6 +7,7 @@ import { isRemark, looksLikeCredential, looksLikePassword, looksRandom } from '.
 /**
  * A secret that can be told by its shape. The pattern's last group ends the match and is the secret. In each, every
  * repetition is bounded or ends the pattern, so a match never fails after a long read: the time is linear.
+ * An unbounded one repeats a single class, since V8 runs out of stack on megabytes of anything else.
  */
 interface Shape {
   /** Any match has this in it. Text with no hint of any shape is not searched. */
@@ -47,7 +48,7 @@ const SHAPES: Shape[] = [
     // Looking back from a separator is several times quicker than trying each prefix at each place.
     hint: new RegExp(String.raw`[_.-](?=[\w-]{10})(?<=${TOKEN_PREFIX.source})|AIza|dapi|ATATT`),
     pattern: new RegExp(
-      String.raw`${WORD_START}((?:${TOKEN_PREFIX.source})[\w-]{10}(?:[\w=-]|\.(?=[\w-]{10}))*)`,
+      String.raw`${WORD_START}((?:${TOKEN_PREFIX.source})[\w-]{10}(?:[\w.=-]*[\w=-])?)`,
       'g',
     ),
     // Branches, packages and variables begin so too, but go on in short words.
@@ -59,18 +60,18 @@ const SHAPES: Shape[] = [
   { hint: /A[KS]IA/, pattern: /(?<![A-Z\d])(A[KS]IA[A-Z\d]{16})(?![A-Z\d])/g },
   {
     hint: /eyJ/,
-    pattern: new RegExp(String.raw`${WORD_START}(eyJ[\w-]{8}(?:[\w-]|\.(?=\.?[\w-]))*)`, 'g'),
+    pattern: new RegExp(String.raw`${WORD_START}(eyJ[\w-]{8}(?:[\w.-]*[\w-])?)`, 'g'),
     confirm: (token) => token.includes('.') || token.length >= 30,
   },
   {
     hint: /PRIVATE KEY/,
     pattern:
-      /(-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----))*(?:-----END [A-Z\d ]{1,40}-----)?)/g,
+      /(-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]*(?:-(?!----)[^-]*){0,40}(?:-----END [A-Z\d ]{1,40}-----)?)/g,
     confirm: (block) => /[A-Za-z\d+/]{16}|-----END/.test(block),
   },
   {
     hint: /bearer/i,
-    pattern: /bearer(?: {1,4}|%20|: )([\w~+/-](?:[\w~+/=|:%-]|\.(?=\w))*)/gi,
+    pattern: /bearer(?: {1,4}|%20|: )([\w~+/-](?:[\w~+/=|:%.-]*[\w~+/=-])?)/gi,
     confirm: (token) =>
       looksLikeCredential(token) || (token.length >= 8 && !isRemark(token) && !WORD_AFTER_BEARER.test(token)),
   },
@@ -99,7 +100,10 @@ const SHAPES: Shape[] = [
       /\b(?:(?:mysql\w{0,5}|mariadb)\b[^\n]{0,160}? -p|(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo\w{0,7})\b[^\n]{0,160}? -p ?|redis-cli\b[^\n]{0,160}? -a |sqlcmd\b[^\n]{0,160}? -P ?)["']?([^\s"']+)/g,
     confirm: isLiteral,
   },
-  { hint: / -b /, pattern: /\bcurl\b[^\n]{0,160}? -b ["']?([\w.-]{1,80}=(?:[^\s"']|(?<=;) )+)/g },
+  {
+    hint: / -b /,
+    pattern: /\bcurl\b[^\n]{0,160}? -b ["']?([\w.-]{1,80}=[^\s"']*(?:(?<=;) [^\s"']*){0,40})/g,
+  },
   { hint: /identified by/i, pattern: /identified by ["']([^"'\n]+)/gi },
   // An input whose value comes before its type.
   { hint: /type=/, pattern: /\svalue=["']([^"'\n]{1,128})(?=["'][^<>\n]{0,160}\stype=["']?password)/g },

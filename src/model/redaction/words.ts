@@ -81,7 +81,7 @@ export function looksLikePassword(value: string): boolean {
 /** The words of a text that look like credentials, whatever punctuation or markup stands beside them. */
 export function credentialsIn(text: string): string[] {
   const found: string[] = [];
-  for (const [word] of text.matchAll(/[\p{L}\p{N}!@#$%^*+_.~-]{6,}/gu)) {
+  for (const [word] of text.matchAll(/[\p{L}\p{N}!@#$%^*+_.~-]{6,1024}/gu)) {
     if (/^[A-Za-z][a-z]*[.!]?$/.test(word)) continue;
     const bare = /[\p{L}\p{N}](?:.*[\p{L}\p{N}])?/u.exec(word)?.[0] ?? '';
     // A sign at either end may be the sentence's or the password's.
