@@ -83,7 +83,7 @@ export class Mender {
   }
 
   private visitObject(schema: z.ZodObject, value: JsonObject, path: Path): unknown {
-    const shape = schema.shape;
+    const shape: Shape = schema.shape;
     const mended: JsonObject = {};
     for (const name of Object.keys(value)) {
       if (!Object.hasOwn(shape, name)) this.unknown.push({ path, name, shape });
