@@ -143,7 +143,11 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
     settleMs: config.settle_time,
     retentionMs: config.retention,
     destinations: destinationsOf(traces, env, baseDirectory),
-    spans: { ...spanOptionsOf(traces, env), artifactRoute: artifactRouteOf(server) },
+    spans: {
+      ...spanOptionsOf(traces, env),
+      artifactRoute: artifactRouteOf(server),
+      traceLink: traceLinkOf(traces, env),
+    },
     backlogBytes: traces.backlog_limit,
     traceLink: traceLinkOf(traces, env),
     log: {

@@ -27,6 +27,21 @@ const attributesSchema = z
   .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
   .describe('Span attributes, exported under the names given.');
 
+const linkSchema = z.object({
+  traceId: z.string().regex(/^(?!0{32})[\da-f]{32}$/, 'expected 32 lower-case hex digits, not all 0'),
+  spanId: z.string().regex(/^(?!0{16})[\da-f]{16}$/, 'expected 16 lower-case hex digits, not all 0'),
+  relation: z
+    .string()
+    .regex(/^[a-z][a-z\d_]{0,31}$/, 'expected a short code in snake_case')
+    .optional()
+    .describe('What that span is to this one. By default application.'),
+  attributes: attributesSchema.optional(),
+});
+
+const linksSchema = z
+  .array(linkSchema)
+  .describe('Spans of other traces, such as that of a request in the application.');
+
 const eventSchema = z.object({
   name: z
     .string()
@@ -36,6 +51,7 @@ const eventSchema = z.object({
   message: z.string().optional(),
   typedText: z.string().optional().describe('Text entered in answer. Redacted by default.'),
   attributes: attributesSchema.optional(),
+  links: linksSchema.optional(),
 });
 
 const artifactSchema = z.object({
@@ -65,10 +81,12 @@ export const nodeFields = {
   attributes: attributesSchema.optional(),
   events: z.array(eventSchema).optional(),
   artifacts: z.array(artifactSchema).optional(),
+  links: linksSchema.optional(),
 };
 
 export type Attributes = z.infer<typeof attributesSchema>;
 export type ResultEvent = z.infer<typeof eventSchema>;
+export type ResultLink = z.infer<typeof linkSchema>;
 export type Artifact = z.infer<typeof artifactSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type ResultNode = z.infer<z.ZodObject<typeof nodeFields>>;

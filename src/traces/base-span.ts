@@ -8,6 +8,7 @@ import {
   type ResultNode,
   spanIdOf,
 } from '../model/index.js';
+import { addLinks, setLinkAttributes } from './links.js';
 import { setAttribute, type Span, type SpanEvent, type SpanOptions } from './span.js';
 
 export interface SpanContext {
@@ -45,11 +46,12 @@ function setArtifacts(
   }
 }
 
-function eventOf(event: ResultEvent, spanStart: number): SpanEvent {
+function eventOf(event: ResultEvent, spanStart: number, options: SpanOptions): SpanEvent {
   const attributes = { ...event.attributes };
   setAttribute(attributes, 'testrun.event.kind', event.kind);
   setAttribute(attributes, 'testrun.event.message', event.message);
   setAttribute(attributes, 'testrun.typed_text', event.typedText);
+  if (event.links) setLinkAttributes(attributes, event.links, options);
   if (event.time === undefined) attributes['testrun.time.estimated'] = true;
   return { name: event.name, time: event.time ?? spanStart, attributes };
 }
@@ -66,7 +68,7 @@ export function startSpan(outline: SpanOutline, node: Described, context: SpanCo
     startTime: outline.startTime,
     endTime: outline.endTime,
     attributes,
-    events: node.events?.map((event) => eventOf(event, outline.startTime)),
+    events: node.events?.map((event) => eventOf(event, outline.startTime, context.options)),
     errorMessage: isError(node) ? (node.explanation ?? '') : undefined,
     suite: envelope.labels.suite,
   };
@@ -77,6 +79,11 @@ export function startSpan(outline: SpanOutline, node: Described, context: SpanCo
   if (node.timeEstimated || node.durationMs === undefined) attributes['testrun.time.estimated'] = true;
   if (outline.parent < 0) describeRoot(span, envelope);
   if (node.artifacts) setArtifacts(attributes, node.artifacts, context);
+  if (node.links ?? node.events) {
+    // Those of events go first, since an event marks what went wrong.
+    const ofEvents = (node.events ?? []).flatMap(({ links }) => links ?? []);
+    addLinks(span, [...ofEvents, ...(node.links ?? [])], context.options);
+  }
   return span;
 }
 
@@ -112,7 +119,9 @@ export function finishSpan(span: Span, node: ResultNode, options: SpanOptions): 
   span.droppedAttributes = Math.max(0, count - options.attributeCountLimit);
   const limit = options.attributeLengthLimit;
   if (limit === undefined) return span;
-  for (const each of [attributes, ...(span.events ?? []).map((event) => event.attributes)]) {
+  for (const each of [span, ...(span.events ?? []), ...(span.links ?? [])].map(
+    (holder) => holder.attributes,
+  )) {
     for (const [name, value] of Object.entries(each)) {
       if (typeof value === 'string') each[name] = cut(value, limit);
       else if (Array.isArray(value)) each[name] = value.map((item) => cut(item, limit));

@@ -131,7 +131,7 @@ describe('a library trace', () => {
     ]);
   });
 
-  it('puts a 5xx response on its step, without query or headers', () => {
+  it('puts 4xx and 5xx responses on its step, without query or headers', () => {
     const entry = (status) => ({
       startedDateTime: new Date(START + 20).toISOString(),
       request: {
@@ -145,10 +145,88 @@ describe('a library trace', () => {
     expect(test.steps).toMatchObject([
       {
         outcome: 'passed',
-        events: [{ name: 'server_error', kind: 'site', message: 'POST /save returned 503' }],
+        events: [
+          { name: 'client_error', kind: 'site', message: 'POST /save returned 404' },
+          { name: 'server_error', kind: 'site', message: 'POST /save returned 503' },
+        ],
       },
     ]);
     expect(JSON.stringify(test)).not.toContain('private');
+  });
+});
+
+describe("the application's side", () => {
+  const [TRACE, SERVER, CALLER] = [
+    '4bf92f3577b34da6a3ce929d0e0e4736',
+    '00f067aa0ba902b7',
+    'b7ad6b7169203331',
+  ];
+  const context = (spanId) => `00-${TRACE}-${spanId}-01`;
+  const list = (headers) => Object.entries(headers).map(([name, value]) => ({ name, value }));
+  const entry = ({ url = 'https://shop.test/pay', sent = {}, got = {}, ...response }) => ({
+    startedDateTime: new Date(START + 20).toISOString(),
+    request: { method: 'POST', url, headers: list(sent) },
+    response: { status: 500, headers: list(got), ...response },
+  });
+  const stepWith = (...entries) =>
+    readLibrary([group('a', 0, 50, 'Pay')], [{ status: 200 }, ...entries].map(entry)).steps[0];
+
+  it.each([
+    [{ sent: { Traceparent: context(CALLER) } }, CALLER],
+    [
+      {
+        sent: { traceparent: context(CALLER) },
+        got: { 'Server-Timing': `traceparent;desc="${context(SERVER)}"` },
+      },
+      SERVER,
+    ],
+    [
+      {
+        got: { 'server-timing': `db;desc="a, b";dur=3, traceparent; dur=0; desc=${context(SERVER)}, cache` },
+      },
+      SERVER,
+    ],
+    [{ got: { 'server-timing': `db;dur=3\ntraceparent;desc='${context(SERVER).toUpperCase()}'` } }, SERVER],
+    [{ got: { traceresponse: context(SERVER) } }, SERVER],
+    [{ sent: { traceparent: context(CALLER) }, got: { 'server-timing': 'traceparent;desc="none"' } }, CALLER],
+    [{ sent: { traceparent: context('0'.repeat(16)) } }, undefined],
+    [{ got: { 'server-timing': `other;desc="${context(SERVER)}"` } }, undefined],
+  ])('finds the span in %j', (request, spanId) => {
+    const links = stepWith(request).events[0].links?.map((link) => [link.traceId, link.spanId]);
+    expect(links).toEqual(spanId && [[TRACE, spanId]]);
+  });
+
+  it.each([
+    [{ got: { 'X-Request-ID': 'req-1' }, sent: { 'x-request-id': 'req-2' } }, 'req-1'],
+    [{ sent: { 'x-correlation-id': 'req-2' }, got: { 'cf-ray': '8a1-AMS' } }, 'req-2'],
+    [{ got: { 'x-request-id': 'x'.repeat(500) } }, undefined],
+  ])('keeps the request id (%#)', (request, id) => {
+    expect(stepWith(request).events[0].attributes['testrun.request.id']).toBe(id);
+  });
+
+  it('tells a request that broke off from one that was cancelled or still open', () => {
+    const failures = [
+      'net::ERR_CONNECTION_REFUSED',
+      'net::ERR_ABORTED',
+      'NS_BINDING_ABORTED',
+      'Load request cancelled',
+      undefined,
+    ];
+    expect(stepWith(...failures.map((_failureText) => ({ status: -1, _failureText }))).events).toMatchObject([
+      { name: 'request_failed', message: 'POST /pay failed: net::ERR_CONNECTION_REFUSED' },
+    ]);
+  });
+
+  it("links some of the site's requests that succeeded, and none of a third party's own", () => {
+    const served = (url, index) => ({
+      url,
+      status: 200,
+      got: { traceresponse: context(`${1000 + index}`.repeat(4)) },
+    });
+    const own = Array.from({ length: 40 }, (_, index) => served('https://api.shop.test/cart', index));
+    const { events, links } = stepWith(served('https://cdn.other.test/a.js', 99), ...own);
+    expect(events).toBeUndefined();
+    expect(links.map(({ attributes }) => attributes['url.path'])).toEqual(Array(16).fill('/cart'));
   });
 });
 

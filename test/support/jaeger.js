@@ -33,12 +33,13 @@ function spanOf(span, processes) {
 }
 
 /** Real Jaeger, all on loopback. This build takes Zipkin only, so tag values come back as strings. */
-export async function startJaeger({ ports, keep } = {}) {
+export async function startJaeger({ ports, keep, flags = [] } = {}) {
   ports ??= await freePorts(LISTENERS.length);
   const [zipkin, query, admin, collector] = ports.map((port) => `127.0.0.1:${port}`);
   const args = [
     ...LISTENERS.map((flag, index) => `--${flag}=127.0.0.1:${ports[index]}`),
     `--reporter.grpc.host-port=${collector}`,
+    ...flags,
   ];
   const jaeger = startProcess(program('jaeger-all-in-one'), args, { env: { JAEGER_DISABLED: 'true' }, keep });
   await waitForUrl(jaeger, `http://${admin}/`);

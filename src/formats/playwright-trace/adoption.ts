@@ -48,6 +48,7 @@ function adopt(trace: Trace, attempt: Attempt, test: Test): void {
   attempt.steps = trace.steps;
   attempt.actions = trace.actions;
   attempt.events = trace.events;
+  attempt.links = trace.links;
   test.secrets = someOf([...(test.secrets ?? []), ...trace.secrets]);
   if (attempt.startTime !== undefined && !attempt.timeEstimated) return;
   // JUnit's time for a test may be that of all its attempts, of which the trace shows the last.

@@ -21,7 +21,7 @@ export interface Stream {
   calls: Call[];
   /** Events, console messages, errors and output. */
   notes: { line: JsonObject; time: number | undefined }[];
-  /** HAR entries: the first request, and those that a server failed. */
+  /** HAR entries: the first request, and those that failed or carry a trace context. */
   requests: JsonObject[];
   start: number | undefined;
   end: number | undefined;
@@ -30,7 +30,7 @@ export interface Stream {
 const OLDEST_VERSION = 4;
 /** Most of a trace, and of no use to spans, so never parsed. */
 const BULK = /^\{"type":"(frame-snapshot|screencast-frame|log|input)"/;
-const SERVER_ERROR = /"status":\s*5\d\d/;
+const TELLING_REQUEST = /"status":\s*[45]\d\d|"_failureText"|traceparent|traceresponse/i;
 
 function parseLines(
   text: string,
@@ -112,7 +112,7 @@ export function readStreams(zip: Zip, faults: string[]): Stream[] {
       );
       const network = name.replace(/trace$/, 'network');
       if (zip.names.includes(network)) {
-        const lines = linesOf(network, (line, index) => index === 0 || SERVER_ERROR.test(line));
+        const lines = linesOf(network, (line, index) => index === 0 || TELLING_REQUEST.test(line));
         stream.requests = lines.map(({ snapshot }) => asObject(snapshot) ?? {});
       }
       return stream;

@@ -5,7 +5,8 @@ import { failureReason } from '../support/reasons.js';
 import type { SourceFile } from '../support/source-file.js';
 import { looksLikeZipWith, openZip } from '../support/zip.js';
 import { contentsOf, errorOf } from './calls.js';
-import { eventsOf, place } from './events.js';
+import { eventsOf } from './events.js';
+import { linkedRequestsOf } from './requests.js';
 import { readStreams, type Stream } from './streams.js';
 
 interface Verdict {
@@ -15,7 +16,7 @@ interface Verdict {
 }
 
 /** One attempt of one test, or one browser context. */
-export interface Trace extends Verdict, Pick<Step, 'steps' | 'actions' | 'events'> {
+export interface Trace extends Verdict, Pick<Step, 'steps' | 'actions' | 'events' | 'links'> {
   isRunner: boolean;
   title?: string;
   /** Where the test is declared, which only a runner's title tells. */
@@ -33,6 +34,8 @@ export interface Trace extends Verdict, Pick<Step, 'steps' | 'actions' | 'events
 
 /** Other tools write `.trace` files too, so a broken archive must have one of Playwright's names. */
 const OWN_MEMBER = /(^|\/)(test|(\d+-)?trace(-\w+)?)\.(trace|network|stacks)$|^(resources|screencast)\/page@/;
+/** For requests that succeeded, of which a page may make hundreds. */
+const MOST_LINKS_A_STEP = 16;
 const RUNNER_TITLE = /^(.+?):(\d+)( › .*)$/s;
 
 function runnerVerdict(runner: Stream, secrets: string[]): Verdict {
@@ -79,6 +82,16 @@ function describe(streams: Stream[]): Pick<Trace, 'title' | 'sourceFile' | 'line
   };
 }
 
+type Holder = Pick<Step, 'steps' | 'events' | 'links'>;
+
+/** The innermost step that was running at a time, or else the holder itself. */
+function runningAt(holder: Holder, time = NaN): Holder {
+  const step = holder.steps?.findLast(
+    ({ startTime = NaN, durationMs = 0 }) => time >= startTime && time <= startTime + durationMs,
+  );
+  return step ? runningAt(step, time) : holder;
+}
+
 function traceOf(streams: Stream[], faults: string[]): Trace {
   const runner = streams.find(({ isRunner }) => isRunner);
   const timed = runner ? [runner] : streams;
@@ -104,7 +117,11 @@ function traceOf(streams: Stream[], faults: string[]): Trace {
     faults,
   };
   const events = streams.flatMap(eventsOf).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
-  for (const event of events) place(event, trace);
+  for (const event of events) (runningAt(trace, event.time).events ??= []).push(event);
+  for (const { time, link } of streams.flatMap(linkedRequestsOf)) {
+    const links = (runningAt(trace, time).links ??= []);
+    if (links.length < MOST_LINKS_A_STEP) links.push(link);
+  }
   return trace;
 }
 

@@ -50,7 +50,7 @@ function each(shared: Treatment, fields: string): [string, Treatment][] {
 
 /** Closed sets and digests, which hold nothing from a file. */
 const FIXED_FIELDS = wordSet(
-  'key caseKey batch format completion outcome verdict priority result instance traceparent',
+  'key caseKey batch format completion outcome verdict priority result instance traceparent traceId spanId relation',
 );
 
 const BY_FIELD = new Map([
