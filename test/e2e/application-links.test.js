@@ -34,8 +34,12 @@ async function startShop() {
 
 /** With the UI config that the docs give. */
 function startDocumentedJaeger() {
-  const [, config] = /```json\n(\{\s*"linkPatterns".*?)```/s.exec(readFileSync(join(PROJECT, 'docs/traces.md'), 'utf8'));
-  return startJaeger({ flags: [`--query.ui-config=${join(writeTree(tempDir(), { 'ui.json': config }), 'ui.json')}`] });
+  const [, config] = /```json\n(\{\s*"linkPatterns".*?)```/s.exec(
+    readFileSync(join(PROJECT, 'docs/traces.md'), 'utf8'),
+  );
+  return startJaeger({
+    flags: [`--query.ui-config=${join(writeTree(tempDir(), { 'ui.json': config }), 'ui.json')}`],
+  });
 }
 
 it("leads from a real Playwright trace's steps to the application's spans in Jaeger", async () => {
