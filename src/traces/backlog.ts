@@ -5,7 +5,8 @@ import {
   rangesFrom,
   type SpanRange,
 } from '../ledger/index.js';
-import { isDigestOfFirstRelease } from './settings-digest.js';
+import type { Destination } from './destination.js';
+import { firstReleaseDigestOf, isDigestOfFirstRelease, settingsDigestOf } from './settings-digest.js';
 
 /**
  * - `new`: nothing speaks against these spans.
@@ -39,20 +40,23 @@ function pendingRange({ from, to }: SpanRange, state: RangeState = 'new', wasSet
 export class Backlog {
   ranges: PendingRange[];
   private readonly state: DestinationState;
+  private readonly name: string;
 
-  /** `settings` tells whether the destination has been set up anew, and may now take what it refused. */
+  /** A destination that has been set up anew may now take what it refused. */
   constructor(
     private readonly outbox: Outbox,
-    private readonly name: string,
-    settings: string,
+    destination: Destination,
   ) {
-    const stored = outbox.destination(name);
+    this.name = destination.name;
+    const stored = outbox.destination(this.name);
+    const settings = settingsDigestOf(destination);
     const isChanged = stored.settings !== settings;
     this.ranges = [
       ...(isChanged ? stored.setAside.map((range) => this.offerAgain(range, stored)) : []),
       ...stored.owed.map((range) => pendingRange(range)),
     ].sort((a, b) => a.from - b.from);
-    this.state = isChanged ? { ...stored, settings, setAside: [], wasReached: false } : stored;
+    const wasReached = stored.sent > 0 && stored.settings === firstReleaseDigestOf(destination);
+    this.state = isChanged ? { ...stored, settings, setAside: [], wasReached } : stored;
   }
 
   get totals(): Pick<DestinationState, 'sent' | 'dropped'> {

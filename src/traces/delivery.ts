@@ -13,7 +13,6 @@ import {
 } from './destination.js';
 import { DestinationHealth, type HealthState } from './destination-health.js';
 import { decodeOtlpResponse } from './otlp.js';
-import { settingsDigestOf } from './settings-digest.js';
 import type { SpanOptions } from './span.js';
 import { ThreadSender } from './thread-sender.js';
 
@@ -73,7 +72,7 @@ export class Delivery {
     private readonly context: DeliveryContext,
   ) {
     const { outbox, clock, spanOptions } = context;
-    this.backlog = new Backlog(outbox, destination.name, settingsDigestOf(destination));
+    this.backlog = new Backlog(outbox, destination);
     this.sender = new BatchSender(transport, new ThreadSender(destination, spanOptions.version), clock);
     this.log = context.log.child({ destination: destination.name });
     // A restart does not forget a destination that had taken everything.

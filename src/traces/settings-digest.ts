@@ -1,4 +1,5 @@
 import { scryptSync } from 'node:crypto';
+import { idOf } from '../model/index.js';
 import { type Destination, displayEndpoint } from './destination.js';
 
 const PREFIX = 'scrypt:';
@@ -11,6 +12,11 @@ export function settingsDigestOf(destination: Destination): string {
     .sort();
   const settings = JSON.stringify([protocol, endpoint, compression, headers, tls.cert?.toString()]);
   return PREFIX + scryptSync(settings, displayEndpoint(destination), 8).toString('hex');
+}
+
+/** The first release's digest, which left out the headers. */
+export function firstReleaseDigestOf({ protocol, endpoint, compression }: Destination): string {
+  return idOf(protocol, displayEndpoint({ endpoint }), compression);
 }
 
 export function isDigestOfFirstRelease(digest: string | undefined): boolean {

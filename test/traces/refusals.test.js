@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { idOf } from '../../src/model/index.js';
 import { runCli } from '../support/cli.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
@@ -50,7 +51,7 @@ async function asFirstReleaseLeftIt(files, receiver, stateOf) {
     position: outbox.head,
     owed: [],
     setAside,
-    settings: '0123456789abcdef',
+    settings: idOf('http/json', `${receiver.url}/v1/traces`, 'none'),
     sent,
     dropped: { rejected: 0, set_aside: outbox.head - sent, backlog_full: 0 },
   });
@@ -171,6 +172,15 @@ describe('what the first release set aside', () => {
 });
 
 describe('a destination with nothing to send', () => {
+  it('stays up through an upgrade', async () => {
+    const receiver = await startReceiver();
+    const service = await asFirstReleaseLeftIt(runOf('r', ['a']), receiver, (sent) => ({
+      sent,
+      setAside: [],
+    }));
+    expect([statusOf(service).state, receiver.requests]).toEqual(['up', []]);
+  });
+
   it('is neither up nor failing until it is reached, and stays up through a restart', async () => {
     const { receiver, service } = await deliverTo(undefined, { '.keep': '' });
     expect((await service.metrics()).by('destination', 'destination_up')).toEqual({
