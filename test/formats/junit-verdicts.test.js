@@ -152,6 +152,8 @@ describe('a case', () => {
       'assertion',
     ],
     ['<failure message="Failed">=== RUN TestA\npanic: nil map</failure>', 'error'],
+    ['<failure type="org.spockframework.runtime.ConditionNotSatisfiedError"/>', 'assertion'],
+    ['<failure>: Timeout - Async callback was not invoked within the 5 ms timeout</failure>', 'timeout'],
     ['<error message="boom"/>', 'error'],
     ['<failure message="too heavy"/>', undefined],
   ])('with %s has the reason %s', (body, reason) => {

@@ -30,6 +30,21 @@ describeShared('the samples that are easy to misread', () => {
     }
   });
 
+  it.each(['trials', 'trials-id'])('give the eight trials of each case in %s one id', async (name) => {
+    const { tests } = await record(`evaluations/${name}`);
+    expect(new Set(tests.map(({ id }) => id)).size).toBe(tests.length / 8);
+  });
+
+  it("let a browser test's step decide, and give its reason", async () => {
+    const { tests } = await record('evaluations/browser');
+    expect(Object.fromEntries(tests.map((test) => [test.name, test]))).toMatchObject({
+      'step-blocked': { outcome: 'blocked', reason: 'captcha' },
+      'claim-failed': { outcome: 'failed' },
+      'blocked-reason-on-step': { outcome: 'blocked', reason: 'captcha' },
+      'passes-with-500': { outcome: 'passed' },
+    });
+  });
+
   it.each(['junit', 'ctrf'])('leave the second set of %s as it is', async (format) => {
     for (const [name, expected] of Object.entries(json('second-set', format, 'expected.json'))) {
       const { tests, outcomes, flaky } = await record(`second-set/${format}/${name}`);

@@ -274,6 +274,7 @@ describe('a bad testrun document', () => {
   it.each([
     [{ testrun: 2, tests: [] }, 'unsupported'],
     [{ testrun: 1 }, 'invalid'],
+    [{ testrun: null, tests: [passed] }, 'invalid'],
     ['// nightly\n{"testrun": 1, "tests": []}', 'malformed'],
     ['{"testrun": 1, "tests": [{"na', 'truncated'],
   ])('names the cause for %j', (content, reason) => {

@@ -2,9 +2,9 @@
 const ERROR_TYPE =
   /^[ \t]{0,8}(?:E {1,8}|cause: \[?|failed on \w+ with ")?([\w$.:\\]{0,200}?(?:Error|Exception|Failure|NotMet\w*))(?= ?:|$| [[(])/m;
 const TIMEOUT_TYPE = /time(d)?_?out/i;
-const ASSERTION_TYPE = /assert|expect(?!ed)|comparison|MultipleFailures|Xunit\.Sdk/i;
+const ASSERTION_TYPE = /assert|expect(?!ed)|comparison|NotSatisfied|MultipleFailures|Xunit\.Sdk/i;
 const TIMEOUT_WORDS =
-  /^(?:Error: |Failed: |panic: )?(?:thrown: ")?(?:(?:test|hook) timed out|test timeout of|(?:exceeded )?timeout (?:of |>|\(>)|[\w.]+: timeout \d+ms exceeded)|hook timeout of/im;
+  /^(?:Error: |Failed: |panic: )?(?:thrown: ")?(?:(?:test|hook) timed out|test timeout of|(?:exceeded )?timeout (?:of |>|\(>)|[\w.]+: timeout \d+ms exceeded)|hook timeout of|Async callback was not invoked within/im;
 const ASSERTION_WORDS =
   /\bexpect(\(|\.\w)|^[ \t]{0,8}(E {1,8}|Error: )?(assert|expected\b|value of:)|\bassertion\b.{0,80}failed/im;
 const CRASH_WORDS = /^(panic: |uncaught )/im;

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { type Problem, type Run, UnreadableError, worstOutcome } from '../../model/index.js';
 import type { Format, ReadContext, Reading } from '../format.js';
-import { asNumber, asObject } from '../support/json.js';
+import { asNumber, asObject, asObjects } from '../support/json.js';
 import { Losses } from '../support/losses.js';
 import { isMeantAsJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
@@ -99,7 +99,9 @@ function read(file: SourceFile, { options }: ReadContext): Reading | undefined {
   const version = asNumber(root?.testrun);
   const isOurs =
     version === VERSION || (version !== undefined && version < 100 && (root?.tests ?? root?.runs));
-  return isOurs ? readTestrunDocument(root, file, options.withNotes) : undefined;
+  const hasBadMarker =
+    root && 'testrun' in root && version === undefined && asObjects(root.tests)[0]?.outcome;
+  return isOurs || hasBadMarker ? readTestrunDocument(root, file, options.withNotes) : undefined;
 }
 
 export const testrun: Format = { name: 'testrun', timeoutMs: 30 * 60_000, read };
