@@ -25,12 +25,28 @@ export interface Case {
 export const OUTPUTS = ['system-out', 'system-err'];
 export const ATTACHMENT = /^[ \t]*\[\[ATTACHMENT\|(.+?)\]\][ \t]*$/gm;
 /** Of pytest's report, the error and its place. The rest is source code and the values of arguments. */
-const PYTEST_ERROR_LINE = /^(E {3}.*|\S+:\d+: .*)$/gm;
+const PYTEST_LINE = /^(?:E {3}.*|(?<place>\S+:\d+: .*)|(?:[ >] {3})?(?:async )?def (?<name>\w+)\(.*)$/gm;
 const LOAD_FAILURE = /^collection failure|Test suite failed to run|\[(build|setup) failed\]/;
+
+/** The place of a helper or fixture gets its name, which pytest's long form gives only in the source above it. */
+function pytestErrorOf(body: string): string {
+  const lines: string[] = [];
+  let name: string | undefined;
+  for (const { 0: line, groups } of body.matchAll(PYTEST_LINE)) {
+    if (groups?.name !== undefined) name ??= groups.name;
+    else if (groups?.place === undefined) lines.push(line);
+    else {
+      const isShared = name !== undefined && !name.startsWith('test') && !line.includes(': in ');
+      lines.push(isShared ? `${line.trimEnd()} in ${name ?? ''}` : line);
+      name = undefined;
+    }
+  }
+  return lines.join('\n');
+}
 
 function textOf(element: XmlElement): string | undefined {
   const body = (childrenNamed(element, 'stackTrace')[0] ?? element).text.trim();
-  const stack = /^E {3}/m.test(body) ? body.match(PYTEST_ERROR_LINE)?.join('\n') : body;
+  const stack = /^E {3}/m.test(body) ? pytestErrorOf(body) : body;
   const text = withStack(attributeOf(element, 'message'), stack);
   const type = attributeOf(element, 'type') ?? '';
   // Causes are told apart by the type, which some writers give only in the attribute.

@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import { LIMITS } from '../../model/index.js';
 import { REDACTED } from '../../model/redaction/text.js';
 
 /** Quoted source, which holds whatever the test types as a literal. Jest and Vitest quote it alike. */
@@ -14,6 +15,8 @@ const FIXED_VALUE_TYPE = /^(?:submit|button|reset|image|checkbox|radio)$/i;
 const COMPARED_VALUE = /(^[ \t-]*(?:(?:Expected|Received)[a-z ]*: +|unexpected value )")(.+)("$)/gm;
 /** The call log of an API request lists the headers under each request and response. */
 const LOGGED_HEADERS = /(^.{0,40}[→←] .*\n)(?:[ \t]+(?:- +)?[\w-]+: .*\n?)+/gm;
+const JVM_RUNNER_FRAME =
+  /^[ \t]*at (?:java\.base\/|sun\.reflect|org\.(?:junit|testng|gradle|apache\.maven|springframework\.test)\.).*\n/gm;
 const TYPING_TITLE = /^((?:Fill|Type|Insert|Press sequentially) )"(.*)"(?= |$)/s;
 
 export function hasFixedValue(inputType: string | undefined): boolean {
@@ -66,11 +69,17 @@ export function explain(messages: readonly (string | undefined)[], secrets: stri
   return [...new Set(parts)].filter(Boolean).join('\n\n') || undefined;
 }
 
+/** A JVM runner's own frames can fill the limit on text, which would cut off the error's root cause. */
+function keepingRootCause(stack: string): string {
+  return stack.includes('\nCaused by: ', LIMITS.textLength / 2) ? stack.replace(JVM_RUNNER_FRAME, '') : stack;
+}
+
 /** A message with its stack, which in most languages begins by repeating it. */
 export function withStack(message: string | undefined, stack: string | undefined): string | undefined {
   if (!message || !stack) return message || stack;
   const firstLine = message.trim().split('\n', 1)[0] ?? '';
-  return stack.slice(0, firstLine.length + 500).includes(firstLine) ? stack : `${message}\n${stack}`;
+  const isRepeated = stack.slice(0, firstLine.length + 500).includes(firstLine);
+  return keepingRootCause(isRepeated ? stack : `${message}\n${stack}`);
 }
 
 /** Splits `Fill "secret"` into a title that is safe at any length of value, and the value. */
