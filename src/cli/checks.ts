@@ -5,7 +5,7 @@ import { type Flags, resolveSettings, type Settings } from '../config/settings.j
 import { readOnce, type WatchEntry } from '../ingest/index.js';
 import { checkState, STATE_FILE } from '../ledger/index.js';
 import { encodeMetrics } from '../metrics/otlp.js';
-import { codeOf, messageOf } from '../model/index.js';
+import { codeOf, hasExpired, messageOf } from '../model/index.js';
 import { createTransport, type Destination, displayEndpoint, encodeBatch } from '../traces/index.js';
 import { print } from './output.js';
 
@@ -122,6 +122,11 @@ export async function check(flags: Flags): Promise<number> {
         ? 'No config file, so the defaults apply'
         : `${settings.configPath} is valid`,
   });
+  for (const { pattern, until } of settings.quarantine.filter((entry) => hasExpired(entry, Date.now())))
+    report({
+      level: 'warn',
+      text: `The quarantine of "${pattern}" ended on ${until}, so its tests alert and block again. Remove or extend it`,
+    });
   for (const entry of settings.entries) report(...(await checkFolder(entry, settings)));
   report(checkStateFolder(settings.stateDirectory));
   report(

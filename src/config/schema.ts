@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../model/index.js';
 import { metricsPushSchema } from './metrics-push.js';
+import { quarantineSchema } from './quarantine.js';
 import { serverSchema } from './server.js';
 import { tracesSchema } from './traces.js';
 import { duration, size, text } from './values.js';
@@ -101,6 +102,10 @@ export const configSchema = z.strictObject({
     .record(z.string(), priceSchema)
     .default({})
     .describe('US dollars for a million tokens, by model. "default" serves any other.'),
+  quarantine: z
+    .array(quarantineSchema)
+    .default([])
+    .describe('Tests that are counted, but neither alert nor block, until a date.'),
   redaction: redactionSchema.prefault({}),
   limits: z
     .strictObject({

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import type { ReadOptions, RecorderOptions, WatchEntry } from '../ingest/index.js';
 import type { GaugeOptions } from '../metrics/index.js';
+import type { Quarantine } from '../model/index.js';
 import type { ServerOptions } from '../server/index.js';
 import type { Destination, SpanOptions } from '../traces/index.js';
 import { Environment } from './environment.js';
@@ -34,6 +35,8 @@ export interface Settings {
   read: ReadOptions;
   recording: RecorderOptions;
   gauges: GaugeOptions;
+  /** Expired entries too: `quarantineOf` goes by the time. */
+  quarantine: Quarantine[];
   metricsPush?: MetricsPushSettings;
   settleMs: number;
   retentionMs: number;
@@ -139,6 +142,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
       idleAfterMs: metrics.idle_after,
     },
     gauges: gaugeOptionsOf(config, entries),
+    quarantine: config.quarantine,
     metricsPush: metricsPushOf(metrics.otlp, variables, baseDirectory, server.port),
     settleMs: config.settle_time,
     retentionMs: config.retention,

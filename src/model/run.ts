@@ -67,6 +67,9 @@ export const runSchema = z.object({
     .describe('Still running. Recorded as they stand if the run ends without their results.'),
 });
 
+/** Names the folder that the files of a run's tests are relative to. */
+export const ROOT_ATTRIBUTE = 'testrun.runner.root_dir';
+
 export type Group = z.infer<typeof groupSchema>;
 export type Ci = z.infer<typeof ciSchema>;
 export type Run = z.infer<typeof runSchema>;

@@ -32,6 +32,7 @@ export const testSchema = z.object({
   flaky: z.boolean().describe('Passed, but only after a retry.'),
   reason: reasonSchema.optional(),
   group: z.string().optional().describe("The name of its entry in the run's groups."),
+  owner: z.string().optional().describe('Who answers for it, such as @acme/payments. No part of any key.'),
   platform: z.string().optional().describe("Part of the key of the test's history."),
   viewport: z.string().optional().describe("Such as 1280x720. Part of the key of the test's history."),
   ...effortFields,

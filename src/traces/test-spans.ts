@@ -27,6 +27,7 @@ function describeTest(span: Span, test: Test): void {
   attributes['testrun.test.id'] = test.id;
   attributes['testrun.test.flaky'] = test.flaky;
   setAttribute(attributes, 'testrun.test.group', test.group);
+  setAttribute(attributes, 'testrun.test.owner', test.owner);
   setAttribute(attributes, 'testrun.test.platform', test.platform);
   setAttribute(attributes, 'testrun.test.viewport', test.viewport);
   setAttribute(attributes, 'testrun.test.stdout', test.stdout);

@@ -8,12 +8,20 @@ import {
   type Test,
   UnreadableError,
 } from '../../model/index.js';
+import {
+  type Annotation,
+  annotationsOfTags,
+  issuesIn,
+  ISSUES_ATTRIBUTE,
+  ownerIn,
+} from '../support/annotations.js';
 import { attachmentsOf } from '../support/attachments.js';
 import {
   asArray,
   asCount,
   asDuration,
   asNumber,
+  asObject,
   asObjects,
   asText,
   type JsonObject,
@@ -111,6 +119,17 @@ function reasonOf(raw: JsonObject, { outcome, explanation }: Attempt): string | 
   return statusOf(raw) === 'skipped' ? undefined : statusOf(raw);
 }
 
+/** Playwright's reporter keeps annotations under `extra`. */
+function annotationsOf(raw: JsonObject): Annotation[] {
+  const extra = asObject(raw.extra) ?? {};
+  return [
+    ...annotationsOfTags(asArray(raw.tags)),
+    ...Object.entries(extra),
+    ...asObjects(extra.annotations).map(({ type, description }): Annotation => [type, description]),
+    ...Object.entries(asObject(raw.labels) ?? {}),
+  ];
+}
+
 export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: string) => void): Test {
   const title = raw.name === '' ? 'unnamed test' : asText(raw.name);
   if (title === undefined) throw new UnreadableError('invalid', 'it has no name');
@@ -139,6 +158,7 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
     // As written, whatever its unit.
     durationOf(deciding, 1),
   );
+  const annotations = annotationsOf(raw);
   return {
     ...own,
     key: keyOf('ctrf', execution, report.occurrenceOf(execution)),
@@ -147,6 +167,7 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
     name,
     flaky: own.outcome === 'passed' && hadFailed,
     reason: reasonOf(raw, own),
+    owner: ownerIn(annotations),
     platform,
     attempts: retries > 0 ? retries + 1 : undefined,
     otherAttempts: someOf(others),
@@ -155,6 +176,7 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
     attributes: attributesOf({
       'code.file.path': asText(raw.filePath ?? raw.file_path),
       'code.line.number': asCount(raw.line),
+      [ISSUES_ATTRIBUTE]: issuesIn(annotations),
       'testrun.test.tags': someOf(asArray(raw.tags).map((tag) => asText(tag)?.replace(/^@/, ''))),
     }),
   };

@@ -1,4 +1,5 @@
 import type { Attempt, Outcome, Test } from '../../model/index.js';
+import { issuesIn, ISSUES_ATTRIBUTE, ownerIn } from '../support/annotations.js';
 import { attachmentOf } from '../support/attachments.js';
 import { asCount } from '../support/json.js';
 import { explain, withStack } from '../support/messages.js';
@@ -6,6 +7,7 @@ import { TITLE_SEPARATOR } from '../support/names.js';
 import { failureReason, isErrorType } from '../support/reasons.js';
 import { attributesOf, someOf } from '../support/values.js';
 import type { Writer } from './dialect.js';
+import { annotationsOf } from './properties.js';
 import type { Times } from './times.js';
 import { faultsOf, isMarkedFlaky, type Verdict } from './verdict.js';
 import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
@@ -125,6 +127,7 @@ export function readCase(element: XmlElement, verdict: Verdict, file: FileContex
     outcome === 'passed' ? [] : isExcused ? childrenNamed(element, 'skipped') : faultsOf(element);
   const explanation = explanationOf(causes, secrets);
   const { startTime, durationMs, artifacts } = attemptOf(element, outcome, explanation, file);
+  const annotations = annotationsOf(element);
   const test: Test = {
     key: '',
     id: '',
@@ -136,6 +139,7 @@ export function readCase(element: XmlElement, verdict: Verdict, file: FileContex
     artifacts,
     flaky: outcome === 'passed' && (others.length > 0 || isMarkedFlaky(element)),
     reason: reasonOf(element, verdict, explanation),
+    owner: ownerIn(annotations),
     attempts: others.length > 0 ? others.length + 1 : undefined,
     otherAttempts: someOf(others),
     stdout: outputOf(element).replace(ATTACHMENT, '').trim() || undefined,
@@ -143,6 +147,7 @@ export function readCase(element: XmlElement, verdict: Verdict, file: FileContex
     attributes: attributesOf({
       'code.file.path': attributeOf(element, 'file'),
       'code.line.number': asCount(attributeOf(element, 'line')),
+      [ISSUES_ATTRIBUTE]: issuesIn(annotations),
     }),
   };
   return { test, attempts: [...before, test, ...after] };

@@ -1,7 +1,9 @@
 import { type Attempt, type Group, idOf, isFailure, keyOf, type Test } from '../../model/index.js';
+import { ownerIn } from '../support/annotations.js';
 import { idOfTitles, pathSegments } from '../support/names.js';
 import { occurrenceCounter } from '../support/values.js';
 import { casesOf, explanationOf, type FileContext, readCase } from './case.js';
+import { annotationsOf } from './properties.js';
 import { type Entry, foldRepeats, isPytest } from './repeats.js';
 import { layOut, totalDuration } from './times.js';
 import {
@@ -53,6 +55,7 @@ export class Suites {
   private readonly visited: { suite: XmlElement; path: string[] }[] = [];
   private readonly strays: (() => void)[] = [];
   private readonly occurrenceOf = occurrenceCounter();
+  private readonly owners = new Map<XmlElement, string | undefined>();
   /** mocha-junit-reporter names the spec file only on the empty suite that comes before the others. */
   private specFile: string | undefined;
 
@@ -156,6 +159,8 @@ export class Suites {
     test.key = keyOf('junit', execution, this.occurrenceOf(execution));
     if (this.specFile !== undefined)
       test.attributes = { 'code.file.path': this.specFile, ...test.attributes };
+    if (!this.owners.has(suite)) this.owners.set(suite, ownerIn(annotationsOf(suite)));
+    test.owner ??= this.owners.get(suite);
     // Playwright's suites are files, which projects and shards split.
     const group = isPlaywright ? undefined : path.at(-1);
     if (group && !this.groups.has(group))

@@ -1,4 +1,12 @@
-import { type Ci, keyOf, LIMITS, type Run, type Test, UnreadableError } from '../../model/index.js';
+import {
+  type Ci,
+  keyOf,
+  LIMITS,
+  ROOT_ATTRIBUTE,
+  type Run,
+  type Test,
+  UnreadableError,
+} from '../../model/index.js';
 import type { Format, FormatOptions, ReadContext, Reading } from '../format.js';
 import { withTraces } from '../playwright-trace/adoption.js';
 import { ciOf } from '../support/ci.js';
@@ -136,6 +144,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     attributes: attributesOf({
       'testrun.runner.name': 'playwright',
       'testrun.runner.version': asText(config?.version),
+      [ROOT_ATTRIBUTE]: asText(config?.rootDir),
     }),
     tests: list.tests,
   };

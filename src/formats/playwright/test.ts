@@ -9,6 +9,13 @@ import {
   UnreadableError,
   worstOutcome,
 } from '../../model/index.js';
+import {
+  type Annotation,
+  annotationsOfTags,
+  issuesIn,
+  ISSUES_ATTRIBUTE,
+  ownerIn,
+} from '../support/annotations.js';
 import { attachmentsOf } from '../support/attachments.js';
 import {
   asArray,
@@ -106,6 +113,15 @@ function outputOf(result: JsonObject | undefined): string | undefined {
   return asText(chunks.map(({ text }) => asText(text) ?? '').join(''));
 }
 
+/** Those that a test adds while it runs are listed with its results. */
+function annotationsOf(raw: JsonObject, spec: Spec): Annotation[] {
+  const listed = [raw, ...asObjects(raw.results)].flatMap(({ annotations }) => asObjects(annotations));
+  return [
+    ...annotationsOfTags(asArray(spec.raw.tags)),
+    ...listed.map(({ type, description }): Annotation => [type, description]),
+  ];
+}
+
 export function readTest(
   raw: JsonObject,
   spec: Spec,
@@ -134,6 +150,7 @@ export function readTest(
   const id = idOfTitles(name);
   const platform = asText(raw.projectName);
   const execution = keyOf(id, platform, attempts[0]?.startTime ?? report.runKey);
+  const annotations = annotationsOf(raw, spec);
   return {
     ...own,
     key: keyOf('playwright', execution, report.occurrenceOf(execution)),
@@ -143,6 +160,7 @@ export function readTest(
     flaky: raw.status === 'flaky' && outcome === 'passed',
     reason: reasonOf(outcome, results[deciding]?.status, skip, own?.explanation),
     explanation: own?.explanation ?? (outcome === 'skipped' ? asText(skip?.description) : undefined),
+    owner: ownerIn(annotations),
     platform,
     attempts: attempts.length || undefined,
     otherAttempts: someOf(attempts.filter((attempt) => attempt !== own)),
@@ -151,6 +169,7 @@ export function readTest(
     attributes: attributesOf({
       'code.file.path': asText(spec.raw.file),
       'code.line.number': asCount(spec.raw.line),
+      [ISSUES_ATTRIBUTE]: issuesIn(annotations),
       'testrun.test.tags': someOf(asArray(spec.raw.tags).map((tag) => asText(tag)?.replace(/^@/, ''))),
     }),
   };
