@@ -51,14 +51,19 @@ export interface Reading {
   holdUntil?: number;
 }
 
+/** `maybe` is for a file that only its whole content, or its neighbours, can tell. */
+export type Recognition = 'yes' | 'maybe' | 'no';
+
 /** A format has no clock and no state: the same files always give the same reading. */
 export interface Format {
   readonly name: FormatName;
   /** How long after its newest result a run that never shows itself complete is closed. */
   readonly timeoutMs: number;
+  /** Whether a file is this format's, by its name and head alone. After `no`, `read` is not called. */
+  recognise(file: SourceFile): Recognition;
   /**
-   * Returns `undefined` for a file that is not this format's. Throws `UnreadableError` for one that is, but
-   * yields nothing. Artifact paths are absolute.
+   * Returns `undefined` for a file that proves not to be this format's. Throws `UnreadableError` for one that
+   * is, but yields nothing. Artifact paths are absolute.
    */
   read(file: SourceFile, context: ReadContext): Reading | undefined;
   /** Whether a run that another format read from `file` only repeats a report of this format nearby. */

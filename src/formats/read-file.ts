@@ -64,9 +64,22 @@ export function asUnreadable(error: unknown, format: FormatName): UnreadableErro
   return new UnreadableError('invalid', `the ${format} reader could not make sense of it (${kind})`);
 }
 
+/** Those that are sure of a file come first, which spares the others a look at the whole of it. */
+function formatsFor(file: SourceFile, formats: readonly Format[]): Format[] {
+  const answers = formats.map((format) => {
+    try {
+      return format.recognise(file);
+    } catch {
+      // Reading it meets the same fault, and reports it.
+      return 'maybe';
+    }
+  });
+  return ['yes', 'maybe'].flatMap((answer) => formats.filter((_, index) => answers[index] === answer));
+}
+
 /**
- * Offers a file to each format in turn. Never throws: whatever goes wrong comes back as a problem. A run is
- * dropped as a copy only of a report in `originals`, which must hold no file that will go unread.
+ * Offers a file to each format that may own it. Never throws: whatever goes wrong comes back as a problem.
+ * A run is dropped as a copy only of a report in `originals`, which must hold no file that will go unread.
  */
 export function readFile(
   file: SourceFile,
@@ -78,7 +91,7 @@ export function readFile(
     return file.link === 'outward' ? refusalOf(file, new UnreadableError('unsupported', LINKED)) : undefined;
   // Formats guess at a broken file from its name or head; a later one may still read it whole.
   let failure: UnreadableError | undefined;
-  for (const format of formats) {
+  for (const format of formatsFor(file, formats)) {
     try {
       const reading = format.read(file, context);
       if (!reading) continue;

@@ -1,23 +1,13 @@
-import { ctrf } from './ctrf/index.js';
+import { FORMAT_NAMES, type FormatName } from '../model/index.js';
 import type { Format } from './format.js';
-import { halos } from './halos/index.js';
-import { inspect } from './inspect/index.js';
-import { junit } from './junit/index.js';
-import { playwrightTrace } from './playwright-trace/index.js';
-import { playwright } from './playwright/index.js';
-import { promptfoo } from './promptfoo/index.js';
-import { testpilot } from './testpilot/index.js';
-import { testrun } from './testrun/index.js';
 
-/** A file goes to the first format that takes it. */
-export const FORMATS: readonly Format[] = [
-  halos,
-  testrun,
-  testpilot,
-  playwright,
-  ctrf,
-  promptfoo,
-  inspect,
-  playwrightTrace,
-  junit,
-];
+async function load(name: FormatName): Promise<Format> {
+  const path = `./${name}/index.js`;
+  const exported = (await import(path)) as Record<string, Partial<Format> | undefined>;
+  const format = Object.values(exported).find((value) => value?.name === name && value.read);
+  if (!format) throw new Error(`src/formats/${name}/index.ts exports no format named "${name}"`);
+  return format as Format;
+}
+
+/** Loaded by name, so that the model's list of formats is the only one. */
+export const FORMATS: readonly Format[] = await Promise.all(FORMAT_NAMES.map(load));

@@ -4,16 +4,17 @@ import { nodeFields, outcomeSchema } from './fields.js';
 import { scenarioSchema } from './safety.js';
 import { secretsSchema, testSchema } from './test.js';
 
+/** Each has its folder in `src/formats`. Of two that are equally sure of a file, the earlier is asked first. */
 export const FORMAT_NAMES = [
-  'testpilot',
   'halos',
   'testrun',
-  'junit',
-  'ctrf',
+  'testpilot',
   'playwright',
-  'playwright-trace',
+  'ctrf',
   'promptfoo',
   'inspect',
+  'playwright-trace',
+  'junit',
 ] as const;
 
 export type FormatName = (typeof FORMAT_NAMES)[number];

@@ -4,7 +4,7 @@ import { withTraces } from '../playwright-trace/adoption.js';
 import { ciOf } from '../support/ci.js';
 import { copyDetector, REPORTERS_WRITE_MS } from '../support/copies.js';
 import { asCount, asDuration, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import { periodOfRun } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { TestList } from '../support/test-list.js';
@@ -93,6 +93,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
 export const ctrf: Format = {
   name: 'ctrf',
   timeoutMs: 10 * 60_000,
+  recognise: (file) => recogniseJson(file, looksLikeCtrf),
   read: withTraces(readReport),
   isCopy: copyDetector({
     extension: '.json',

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { OBJECT_CLASSES, type ObjectClass } from '../../model/index.js';
 import type { Folder } from '../format.js';
 import { asNumber, asObject, type JsonObject } from '../support/json.js';
+import type { GradedClip } from './clip-report.js';
 import { recordOf } from './figures.js';
 import { CLIP_LOGS } from './files.js';
-import type { GradedClip } from './scenario-folder.js';
 import { meanOf } from './statistics.js';
 
 export type SplitByClass = Partial<Record<ObjectClass, number>>;

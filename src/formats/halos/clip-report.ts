@@ -49,6 +49,10 @@ export interface ClipReport extends Window {
   perception?: ClipPerception;
 }
 
+export interface GradedClip extends ClipReport {
+  name: string;
+}
+
 const VERDICTS: Record<string, GradedVerdict> = { PASS: 'pass', NEAR: 'near', FAIL: 'fail' };
 
 const readFigures = figureReader(

@@ -11,11 +11,10 @@ import {
 } from '../../model/index.js';
 import { someOf } from '../support/values.js';
 import type { ErrorClip } from './analysis-errors.js';
-import type { Window } from './clip-report.js';
+import type { GradedClip, Window } from './clip-report.js';
 import { clipEvents, clockOf } from './clip-timeline.js';
 import { prefixed, rounded } from './figures.js';
 import { mismatchSteps } from './mismatch-steps.js';
-import type { GradedClip } from './scenario-folder.js';
 
 /** What the clips of one scenario have in common. */
 export interface ClipContext {

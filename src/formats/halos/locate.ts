@@ -54,13 +54,12 @@ function holdsReports(folder: Folder, directory: string): boolean {
   return hasClipReports(folder, directory) || (summary?.head().includes(SUMMARY_TITLE) ?? false);
 }
 
-function hasOwnName(path: string): boolean {
+export function hasOwnName(path: string): boolean {
   return OWN_NAME.test(basename(path)) || path.split(sep).slice(-3, -1).includes(CLIP_LOGS);
 }
 
-/** What a file is part of. A file with a foreign name is turned down before anything is opened. */
+/** What a file with one of our names is part of. */
 export function placeOf(file: SourceFile, folder: Folder): Place | undefined {
-  if (!hasOwnName(file.path)) return undefined;
   const ancestors: string[] = [];
   for (
     let at = file.directory;

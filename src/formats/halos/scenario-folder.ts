@@ -1,14 +1,10 @@
 import { basename, join } from 'node:path';
 import { UnreadableError } from '../../model/index.js';
 import { readSplitByClass, type SplitByClass } from './clip-logs.js';
-import { type ClipReport, parseClipReport } from './clip-report.js';
+import { type ClipReport, type GradedClip, parseClipReport } from './clip-report.js';
 import { REPORTS, SUMMARY, type SweepFiles } from './files.js';
 import { readScenes, type Scene } from './scenes.js';
 import { parseSummary, type Summary, type SummaryRow } from './summary.js';
-
-export interface GradedClip extends ClipReport {
-  name: string;
-}
 
 export interface Grading {
   summary: Summary;

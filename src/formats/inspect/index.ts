@@ -1,8 +1,8 @@
 import { type Test, UnreadableError } from '../../model/index.js';
-import type { Format, Reading } from '../format.js';
+import type { Format, Reading, Recognition } from '../format.js';
 import { asObject, asText, type JsonObject } from '../support/json.js';
 import { Losses } from '../support/losses.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { looksLikeZipWith, openZip, type Zip } from '../support/zip.js';
 import { HEADER, jsonIn, samplesIn, START, summariesIn } from './archive.js';
@@ -66,14 +66,23 @@ function readZip(file: SourceFile): Reading | undefined {
   return undefined;
 }
 
+function looksLikeLog(file: SourceFile): boolean {
+  return isMeantAsJson(file) && OWN_HEAD.test(file.head());
+}
+
+function recognise(file: SourceFile): Recognition {
+  if (OWN_EXTENSION.test(file.name)) return 'yes';
+  return file.syntax() === 'zip' ? 'maybe' : recogniseJson(file, looksLikeLog);
+}
+
 function read(file: SourceFile): Reading | undefined {
   const syntax = file.syntax();
   if (syntax === 'zip') return readZip(file);
   if (syntax === 'empty' && OWN_EXTENSION.test(file.name))
     throw new UnreadableError('empty', 'the file is empty');
-  const header = asHeader(file.jsonIf(() => isMeantAsJson(file) && OWN_HEAD.test(file.head())));
+  const header = asHeader(file.jsonIf(looksLikeLog));
   return header && readLog(header, file);
 }
 
 /** One sample of an agent can run for an hour, and the log is not written meanwhile. */
-export const inspect: Format = { name: 'inspect', timeoutMs: 2 * 3_600_000, read };
+export const inspect: Format = { name: 'inspect', timeoutMs: 2 * 3_600_000, recognise, read };

@@ -1,5 +1,5 @@
 import { keyOf, type Run, UnreadableError } from '../../model/index.js';
-import type { Format, ReadContext, Reading } from '../format.js';
+import type { Format, ReadContext, Reading, Recognition } from '../format.js';
 import { withTraces } from '../playwright-trace/adoption.js';
 import { copyDetector, REPORTERS_WRITE_MS } from '../support/copies.js';
 import { periodOfRun } from '../support/outline.js';
@@ -18,6 +18,11 @@ const OWN_LINE = /^(<\?xml[^>]*>)?<testsuites?[\s>]/m;
 /** Time for the files of parallel jobs to join a run that one file could hold whole. */
 const WHOLE_RUN_TIMEOUT_MS = 3000;
 const INTERRUPTED = 'The run was interrupted during a test.';
+
+function recognise(file: SourceFile): Recognition {
+  if (file.syntax() === 'xml') return OWN_LINE.test(file.head()) ? 'yes' : 'maybe';
+  return /\.xml$/i.test(file.name) ? 'maybe' : 'no';
+}
 
 function rootOf(file: SourceFile): XmlElement | undefined {
   const syntax = file.syntax();
@@ -87,6 +92,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
 export const junit: Format = {
   name: 'junit',
   timeoutMs: 2 * 60_000,
+  recognise,
   read: withTraces(readReport),
   isCopy: copyDetector({
     extension: '.xml',

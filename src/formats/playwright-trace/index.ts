@@ -63,4 +63,9 @@ function read(file: SourceFile, { folder }: ReadContext): Reading | undefined {
   };
 }
 
-export const playwrightTrace: Format = { name: 'playwright-trace', timeoutMs: 60_000, read };
+export const playwrightTrace: Format = {
+  name: 'playwright-trace',
+  timeoutMs: 60_000,
+  recognise: (file) => (file.syntax() === 'zip' || /\.zip$/i.test(file.name) ? 'maybe' : 'no'),
+  read,
+};

@@ -20,7 +20,7 @@ import {
   asText,
   type JsonObject,
 } from '../support/json.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import { explain } from '../support/messages.js';
 import { attemptsOf } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
@@ -154,6 +154,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
 export const playwright: Format = {
   name: 'playwright',
   timeoutMs: 30 * 60_000,
+  recognise: (file) => recogniseJson(file, looksLikePlaywright),
   read: withTraces(readReport),
   isCopy: copyDetector({
     extension: '.json',

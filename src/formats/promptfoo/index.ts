@@ -11,7 +11,7 @@ import {
   parseJson,
 } from '../support/json.js';
 import { Losses } from '../support/losses.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import { secretsIn } from '../support/private-text.js';
 import type { SourceFile } from '../support/source-file.js';
 import { asTime, attributesOf } from '../support/values.js';
@@ -29,7 +29,7 @@ const OLD_SUMMARY =
   /"version"\s*:\s*[123]\s*,[^[]{0,80}"(results|prompts)"\s*:\s*\[\s*\{\s*"(provider|prompt|raw)"/;
 
 function looksLikePromptfoo(file: SourceFile): boolean {
-  return [OWN_FIELD, ENVELOPE, OLD_SUMMARY].some((sign) => sign.test(file.head()));
+  return isMeantAsJson(file) && [OWN_FIELD, ENVELOPE, OLD_SUMMARY].some((sign) => sign.test(file.head()));
 }
 
 /** The summary is the root in older files, and under `results` in newer ones. */
@@ -142,7 +142,6 @@ function rowLinesOf(file: SourceFile): string[] | undefined {
 }
 
 function read(file: SourceFile, context: ReadContext): Reading | undefined {
-  if (!isMeantAsJson(file)) return undefined;
   const document = file.jsonIf(() => false);
   const root = asObject(document);
   const summary = summaryOf(root);
@@ -166,4 +165,9 @@ function read(file: SourceFile, context: ReadContext): Reading | undefined {
   return undefined;
 }
 
-export const promptfoo: Format = { name: 'promptfoo', timeoutMs: TIMEOUT_MS, read };
+export const promptfoo: Format = {
+  name: 'promptfoo',
+  timeoutMs: TIMEOUT_MS,
+  recognise: (file) => recogniseJson(file, looksLikePromptfoo),
+  read,
+};

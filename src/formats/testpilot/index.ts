@@ -3,6 +3,7 @@ import { keyOf, type Problem, type Run, type Test, UnreadableError } from '../..
 import type { Format, ReadContext, Reading } from '../format.js';
 import { asArray, asText, type JsonObject } from '../support/json.js';
 import type { SourceFile } from '../support/source-file.js';
+import { recogniseJson } from '../support/meant-as-json.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
 import { someOf } from '../support/values.js';
 import { isReport, isTest, looksLikeTestPilot, placeOf, RESULTS_FOLDER } from './recognise.js';
@@ -110,4 +111,10 @@ function isCopy(run: Run, file: SourceFile, { folder }: ReadContext): boolean {
     });
 }
 
-export const testpilot: Format = { name: 'testpilot', timeoutMs: 30 * 60_000, read, isCopy };
+export const testpilot: Format = {
+  name: 'testpilot',
+  timeoutMs: 30 * 60_000,
+  recognise: (file) => recogniseJson(file, looksLikeTestPilot),
+  read,
+  isCopy,
+};

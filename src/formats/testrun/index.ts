@@ -3,7 +3,7 @@ import { type Problem, type Run, UnreadableError, worstOutcome } from '../../mod
 import type { Format, ReadContext, Reading } from '../format.js';
 import { asNumber, asObject, asObjects } from '../support/json.js';
 import { Losses } from '../support/losses.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { parse, type Parsed } from './parse.js';
 import { completeRun, type Origin } from './run.js';
@@ -93,8 +93,12 @@ export function readTestrunDocument(document: unknown, origin: Origin, withNotes
   return { runs: runs.filter((run) => run !== undefined), problems: [...losses.problems(), ...notes] };
 }
 
+function looksLikeTestrun(file: SourceFile): boolean {
+  return isMeantAsJson(file) && MARKER.test(file.head());
+}
+
 function read(file: SourceFile, { options }: ReadContext): Reading | undefined {
-  const root = asObject(file.jsonIf(() => isMeantAsJson(file) && MARKER.test(file.head())));
+  const root = asObject(file.jsonIf(looksLikeTestrun));
   // Other tools have a field of this name, for a script or for the number of a run.
   const version = asNumber(root?.testrun);
   const isOurs =
@@ -104,4 +108,9 @@ function read(file: SourceFile, { options }: ReadContext): Reading | undefined {
   return isOurs || hasBadMarker ? readTestrunDocument(root, file, options.withNotes) : undefined;
 }
 
-export const testrun: Format = { name: 'testrun', timeoutMs: 30 * 60_000, read };
+export const testrun: Format = {
+  name: 'testrun',
+  timeoutMs: 30 * 60_000,
+  recognise: (file) => recogniseJson(file, looksLikeTestrun),
+  read,
+};
