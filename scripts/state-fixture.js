@@ -9,7 +9,7 @@ import { unzipSync } from 'fflate';
 import { pino } from 'pino';
 import { openService } from '../dist/cli/service.js';
 import { resolveSettings } from '../dist/config/settings.js';
-import { MIGRATIONS } from '../dist/ledger/migrations.js';
+import { STATE_VERSION } from '../dist/ledger/schema.js';
 import { spansOf } from '../dist/traces/index.js';
 
 const fixtures = fileURLToPath(new URL('../test/ledger/fixtures', import.meta.url));
@@ -31,8 +31,8 @@ const expected = {
 };
 await service.stop();
 
-const target = join(fixtures, `version-${MIGRATIONS.length}`);
-mkdirSync(target);
+const target = join(fixtures, `version-${STATE_VERSION}`);
+mkdirSync(target, { recursive: true });
 writeFileSync(join(target, 'ledger.db.gz'), gzipSync(readFileSync(join(home, 'state', 'ledger.db'))));
 writeFileSync(join(target, 'expected.json.gz'), gzipSync(JSON.stringify(expected)));
 rmSync(home, { recursive: true });

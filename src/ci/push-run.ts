@@ -30,6 +30,7 @@ export async function pushRun(
   const { tests, groups = [], ...header } = z.encode(runSchema, run);
   const sizes = tests.map((test) => JSON.stringify(test).length);
   const namedGroups = new Set(tests.map((test) => test.group));
+  const folded = new Set<string>();
   const counts = { added: 0, known: 0, revised: 0 };
   let [start, limit, leftOut, late] = [0, PIECE_CHARACTERS, 0, false];
   for (;;) {
@@ -60,6 +61,7 @@ export async function pushRun(
     }
     for (const kind of ['added', 'known', 'revised'] as const) counts[kind] += stored.tests[kind];
     late ||= stored.late;
-    if (isLast) return { ...stored, tests: counts, late, leftOut };
+    for (const label of stored.folded ?? []) folded.add(label);
+    if (isLast) return { ...stored, tests: counts, late, leftOut, folded: [...folded] };
   }
 }

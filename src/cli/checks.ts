@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Signal } from '../config/destinations.js';
 import { type Flags, resolveSettings, type Settings } from '../config/settings.js';
-import { readOnce, type WatchEntry } from '../ingest/index.js';
+import { overlapWarnings, readOnce, type WatchEntry } from '../ingest/index.js';
 import { checkState, STATE_FILE } from '../ledger/index.js';
 import { encodeMetrics } from '../metrics/otlp.js';
 import { codeOf, hasExpired, messageOf } from '../model/index.js';
@@ -128,6 +128,7 @@ export async function check(flags: Flags): Promise<number> {
       text: `The quarantine of "${pattern}" ended on ${until}, so its tests alert and block again. Remove or extend it`,
     });
   for (const entry of settings.entries) report(...(await checkFolder(entry, settings)));
+  for (const text of overlapWarnings(settings.entries)) report({ level: 'warn', text });
   report(checkStateFolder(settings.stateDirectory));
   report(
     ...(await Promise.all(

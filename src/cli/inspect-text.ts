@@ -1,5 +1,5 @@
+import { countCacheStep, emptyCacheCounts, sumOf } from '../history/index.js';
 import type { RunRecord, ScopeLabels } from '../ledger/index.js';
-import { countCacheStep, emptyCacheCounts, sumOf } from '../metrics/index.js';
 import {
   allSteps,
   didRun,

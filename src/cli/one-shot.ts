@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { entryFor, type Settings } from '../config/settings.js';
 import { readOnce, type ReadProgress, Recorder, type WatchEntry } from '../ingest/index.js';
-import { Ledger } from '../ledger/index.js';
+import { type Ledger, openScratchLedger } from '../ledger/index.js';
 import type { Problem } from '../model/index.js';
 
 function entryOf(given: string, settings: Settings): WatchEntry {
@@ -43,7 +43,7 @@ export interface Recorded {
 
 /** Records paths just as `serve` would, copies and shards included, but keeps no state. Runs may be left open. */
 export async function recordPaths(paths: readonly string[], settings: Settings): Promise<Recorded> {
-  const ledger = Ledger.openScratch();
+  const ledger = openScratchLedger();
   const recorder = new Recorder(ledger, settings.recording, Date.now);
   const problems: Problem[] = [];
   const notes: Recorded['notes'] = [];
@@ -54,5 +54,6 @@ export async function recordPaths(paths: readonly string[], settings: Settings):
     }
     for (const submission of progress.submissions) ledger.transaction(() => recorder.record(submission));
   }
+  ledger.transaction(() => recorder.summariseChanged());
   return { ledger, recorder, problems, notes };
 }

@@ -2,14 +2,16 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { VERSION } from '../config/version.js';
+import { LiveReports } from '../history/index.js';
 import { createIntake, Pipeline } from '../ingest/index.js';
-import { Ledger } from '../ledger/index.js';
+import { type Ledger, openLedger } from '../ledger/index.js';
 import { MetricsPage } from '../metrics/index.js';
 import { type Clock, codeOf, messageOf, SYSTEM_CLOCK } from '../model/index.js';
 import { createApp, type ServerContext, type ServerOptions } from '../server/index.js';
 import type { Delivery } from '../traces/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { Failure } from './failure.js';
+import { upgradeReporter } from './upgrade-progress.js';
 
 export interface Service {
   url: string;
@@ -47,18 +49,19 @@ export async function openService(
   { log, clock = SYSTEM_CLOCK, watchFunction }: Surroundings,
 ): Promise<Service> {
   const { now } = clock;
-  const ledger = Ledger.open(settings.stateDirectory);
-  const page = new MetricsPage(ledger, settings.gauges, now);
+  const ledger = openLedger(
+    settings.stateDirectory,
+    upgradeReporter((line) => log.info(line)),
+  );
+  const reports = new LiveReports(ledger, settings.gauges, now);
+  const page = new MetricsPage(ledger, reports);
   // The OpenTelemetry packages take a tenth of a second to load, so they are loaded only where they are used.
   const deliveries =
     settings.destinations.length > 0
       ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log)
       : [];
   const onCommit = (): void => deliveries.forEach((delivery) => delivery.notify());
-  const pipeline = new Pipeline(
-    { ...settings, destinations: settings.destinations.map(({ name }) => name) },
-    { ledger, page, log, now, onCommit, watchFunction },
-  );
+  const pipeline = new Pipeline(settings, { ledger, reports, page, log, now, onCommit, watchFunction });
   const destinations = (): ReturnType<Delivery['status']>[] =>
     deliveries.map((delivery) => delivery.status());
   const context: ServerContext = {
@@ -71,10 +74,11 @@ export async function openService(
       pipeline,
       now,
     ),
+    reports,
     page,
     destinations,
     redaction: settings.read.redaction,
-    gauges: settings.gauges,
+    stateDirectory: settings.stateDirectory,
     traceLink: settings.traceLink,
     version: VERSION,
     now,

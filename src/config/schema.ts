@@ -92,7 +92,12 @@ export const configSchema = z.strictObject({
     ),
   retention: duration
     .prefault('30d')
-    .describe('How long steps and actions are kept after recording. Totals and summaries are kept for good.'),
+    .describe('How long steps and actions are kept after recording. Each test keeps its last pass in full.'),
+  history_retention: duration
+    .optional()
+    .describe(
+      'How long runs are kept after they ran. By default for good. Totals stay, and nothing counts again.',
+    ),
   settle_time: duration
     .prefault('5s')
     .describe('How long a file must stay unchanged before it is called broken, or its run may time out.'),

@@ -1,7 +1,8 @@
 import { dirname, join, resolve } from 'node:path';
+import type { HistoryOptions } from '../history/index.js';
 import type { ReadOptions, RecorderOptions, WatchEntry } from '../ingest/index.js';
-import type { GaugeOptions } from '../metrics/index.js';
 import type { Quarantine } from '../model/index.js';
+import type { RetentionOptions } from '../ledger/index.js';
 import type { ServerOptions } from '../server/index.js';
 import type { Destination, SpanOptions } from '../traces/index.js';
 import { Environment } from './environment.js';
@@ -34,12 +35,12 @@ export interface Settings {
   server: ServerOptions;
   read: ReadOptions;
   recording: RecorderOptions;
-  gauges: GaugeOptions;
   /** Expired entries too: `quarantineOf` goes by the time. */
   quarantine: Quarantine[];
+  gauges: HistoryOptions;
   metricsPush?: MetricsPushSettings;
   settleMs: number;
-  retentionMs: number;
+  retention: RetentionOptions;
   destinations: Destination[];
   spans: SpanOptions;
   backlogBytes: number;
@@ -73,7 +74,7 @@ function examplesEntry(): WatchEntry {
   return watchEntryOf(watchSchema.parse({ path: 'examples', path_pattern: '{suite}/**' }), PACKAGE_ROOT);
 }
 
-function gaugeOptionsOf({ metrics }: Config, entries: readonly WatchEntry[]): GaugeOptions {
+function gaugeOptionsOf({ metrics }: Config, entries: readonly WatchEntry[]): HistoryOptions {
   return {
     windows: metrics.windows,
     labelValueLimit: metrics.label_value_limit,
@@ -116,6 +117,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
 
   const { redaction, traces, metrics } = config;
   const server = serverOptionsOf(config.server, flags, { env, baseDirectory });
+  const destinations = destinationsOf(traces, env, baseDirectory);
   return {
     configPath,
     workingDirectory,
@@ -145,8 +147,12 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
     quarantine: config.quarantine,
     metricsPush: metricsPushOf(metrics.otlp, variables, baseDirectory, server.port),
     settleMs: config.settle_time,
-    retentionMs: config.retention,
-    destinations: destinationsOf(traces, env, baseDirectory),
+    retention: {
+      detailMs: config.retention,
+      historyMs: config.history_retention,
+      destinations: destinations.map(({ name }) => name),
+    },
+    destinations,
     spans: {
       ...spanOptionsOf(traces, env),
       artifactRoute: artifactRouteOf(server),

@@ -23,7 +23,7 @@ export function demoSettings(settings: Settings, folder: DemoFolder): Settings {
     stateDirectory: folder.state,
     // A push would be answered as stored, and then be thrown away with the demo.
     server: { ...settings.server, push: { ...settings.server.push, token: undefined } },
-    retentionMs: RETENTION_MS,
+    retention: { ...settings.retention, detailMs: RETENTION_MS },
     read: { ...settings.read, excluded: [folder.state] },
     recording: { ...settings.recording, prices },
     gauges: {

@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
-import { isFromFuture, isStorageError, type Ledger, type RunRecord } from '../ledger/index.js';
+import type { LiveReports } from '../history/index.js';
+import { isStorageError, type Ledger, msAhead, type RunRecord } from '../ledger/index.js';
 import type { MetricsPage } from '../metrics/index.js';
-import { formatTime } from '../model/index.js';
+import { describeFold, formatDuration, formatTime } from '../model/index.js';
 import type { FileResult } from './file-queue.js';
 import type { ProblemTracker } from './problems.js';
 import { type Receipt, Recorder, type RecorderOptions } from './recorder.js';
@@ -10,12 +11,16 @@ import type { Submission } from './submission.js';
 
 export interface CommitContext {
   ledger: Ledger;
+  reports: LiveReports;
   page: MetricsPage;
   log: Logger;
   now: () => number;
   /** Called after each commit, which may have queued spans. */
   onCommit: () => void;
 }
+
+/** Paths and pushes can name any number of suites. */
+const MOST_FOLDS_LOGGED = 1000;
 
 /**
  * Puts results into the ledger, many to a transaction. A storage error is thrown, with nothing lost; any other
@@ -26,22 +31,35 @@ export class Committer {
   runLogLevel: 'debug' | 'info' = 'debug';
   private readonly recorder: Recorder;
   private closedRuns: RunRecord[] = [];
+  private readonly loggedFolds = new Set<string>();
 
   constructor(
     options: RecorderOptions,
     private readonly problems: ProblemTracker,
     private readonly context: CommitContext,
   ) {
-    const { ledger, page, now } = context;
+    const { ledger, reports, page, now } = context;
     this.recorder = new Recorder(ledger, options, now, {
-      changed: (run, change) => page.noteChange(run.scopeId, change, run.id),
+      changed: (run, change) => {
+        page.noteNewTotals(run.scopeId);
+        if (change === 'history') reports.noteChange(run);
+      },
       closed: (run) => this.closedRuns.push(run),
     });
   }
 
   /** Stores all of them, or throws. */
   submit(submissions: readonly Submission[]): Receipt[] {
-    return this.commit(() => submissions.map((submission) => this.recorder.record(submission)));
+    const { runs } = this.context.ledger;
+    return this.commit(() => {
+      const receipts = submissions.map((submission) => this.record(submission));
+      this.recorder.summariseChanged();
+      return receipts.map((receipt) => ({ ...receipt, run: receipt.run && runs.byId(receipt.run.id) }));
+    });
+  }
+
+  summariseChanged(): void {
+    if (this.context.ledger.runs.stale().length > 0) this.commit(() => this.recorder.summariseChanged());
   }
 
   storeFiles(source: Source, results: readonly FileResult[]): void {
@@ -50,7 +68,7 @@ export class Committer {
       this.commitEach(
         results,
         (result) => {
-          for (const submission of result.submissions) this.recorder.record(submission);
+          for (const submission of result.submissions) this.record(submission);
           source.remember(result);
         },
         (result, error) => {
@@ -71,7 +89,10 @@ export class Committer {
     const failed: number[] = [];
     this.commitEach(
       ids,
-      (id) => this.recorder.close(ledger.runs.byId(id)),
+      (id) => {
+        const run = ledger.runs.find(id);
+        if (run) this.recorder.close(run);
+      },
       (id, err) => {
         if (err === undefined) return;
         failed.push(id);
@@ -79,6 +100,18 @@ export class Committer {
       },
     );
     return failed;
+  }
+
+  private record(submission: Submission): Receipt {
+    const receipt = this.recorder.record(submission);
+    const { suite, labels } = submission;
+    for (const label of receipt.folded) {
+      const fold = JSON.stringify([suite, label]);
+      if (this.loggedFolds.size >= MOST_FOLDS_LOGGED || this.loggedFolds.has(fold)) continue;
+      this.loggedFolds.add(fold);
+      this.context.log.warn({ suite, labels }, describeFold(suite, label));
+    }
+    return receipt;
   }
 
   /** Commits the items together or, where that fails, one by one. `settled` hears how each one fared. */
@@ -123,10 +156,10 @@ export class Committer {
     const { suite } = ledger.totals.scope(scopeId).labels;
     const tests = Object.fromEntries(Object.entries(summary?.tests ?? {}).filter(([, count]) => count > 0));
     log[this.runLogLevel]({ suite, outcome, tests, trace_id: trace.traceId }, 'Recorded a run');
-    if (!isFromFuture(run)) return;
+    if (msAhead(run) === 0) return;
     log.warn(
       { suite, trace_id: trace.traceId },
-      `A run is dated ${formatTime(startTime)}, in the future, so gauges take it to have ended just now. ` +
+      `A run is dated ${formatTime(startTime)}, ${formatDuration(msAhead(run))} in the future, so gauges take it to have ended just now. ` +
         'Check the clocks of this machine and of the one that ran it.',
     );
   }

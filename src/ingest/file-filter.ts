@@ -16,7 +16,7 @@ export function relativeTo(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, '/');
 }
 
-function realOrSame(path: string): string {
+export function realOrSame(path: string): string {
   try {
     return realpathSync(path);
   } catch {

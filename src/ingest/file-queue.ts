@@ -5,6 +5,7 @@ import { FORMATS } from '../formats/registry.js';
 import { DiskFolder, viewOf } from '../formats/support/disk-folder.js';
 import type { Problem, Run } from '../model/index.js';
 import { type FileFilter, fileFilterOf, relativeTo } from './file-filter.js';
+import { startHintOf } from './start-hint.js';
 import { type FileOrigin, type Submission, submissionOf } from './submission.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
@@ -109,16 +110,30 @@ export class FileQueue {
     return due;
   }
 
-  /** Reads the files that are due, those that wait for richer ones last and in the order that they ran. */
+  /** Reads the files that are due in the order that they ran, those that wait for richer ones last. */
   *read(patience: Patience): Generator<FileResult | undefined> {
-    for (const file of [...this.files.values()]) {
-      if (file.heldRunStart === undefined && this.isDue(file)) yield this.readOne(file, patience);
-    }
+    const due = [...this.files.values()].filter(
+      (file) => file.heldRunStart === undefined && this.isDue(file),
+    );
+    for (const file of yield* this.oldestFirst(due)) if (this.isDue(file)) yield this.readOne(file, patience);
     const held = [...this.files.values()].filter((file) => file.heldRunStart !== undefined);
     for (const file of held.sort((a, b) => (a.heldRunStart ?? 0) - (b.heldRunStart ?? 0))) {
       if (this.isDue(file)) yield this.readOne(file, patience);
     }
     this.folder?.forget();
+  }
+
+  private *oldestFirst(files: QueuedFile[]): Generator<undefined, QueuedFile[]> {
+    const { folder } = this;
+    if (!folder || files.length < 2) return files;
+    const hinted: { queued: QueuedFile; start: number }[] = [];
+    for (const queued of files) {
+      const file = folder.file(join(folder.root, queued.path));
+      hinted.push({ queued, start: file ? startHintOf(file) : 0 });
+      if (file) folder.release(file);
+      yield;
+    }
+    return hinted.sort((a, b) => a.start - b.start).map(({ queued }) => queued);
   }
 
   private isDue(file: QueuedFile): boolean {
@@ -155,9 +170,11 @@ export class FileQueue {
       path: file.path,
       relativePath: queued.path,
       mtimeMs: file.mtimeMs,
+      writtenAt: claims.reduce((time, path) => Math.max(time, folder.file(path)?.mtimeMs ?? 0), file.mtimeMs),
       changedAt: queued.changedAt,
     };
     const submissions = reading.runs.flatMap((run) => this.prepare(run, origin, problems));
+    submissions.sort((a, b) => (a.run.startTime ?? 0) - (b.run.startTime ?? 0));
     if (problems.length > 0) this.planRetry(queued, problems, startedAt);
     return { files: [queued, ...claimed], covered: [file.path, ...claims], submissions, problems };
   }

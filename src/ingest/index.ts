@@ -1,3 +1,4 @@
+export { overlapWarnings } from './entry-changes.js';
 export * from './job/merge.js';
 export * from './job/place.js';
 export * from './job/report.js';
@@ -8,6 +9,7 @@ export * from './push/intake.js';
 export * from './push/pushed-document.js';
 export * from './read-once.js';
 export * from './recorder.js';
+export { scopedKey } from './scope-keys.js';
 export type { FolderStatus } from './source.js';
 export * from './submission.js';
 export type * from './watch-entry.js';

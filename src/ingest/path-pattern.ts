@@ -2,6 +2,7 @@
 export const RUN_PLACEHOLDERS = ['suite', 'run', 'shard', 'branch', 'commit'] as const;
 
 export interface PathPattern {
+  text: string;
   names: readonly string[];
   /** The placeholders' values for a path below the watched folder, if it fits the pattern. */
   match(path: string): Record<string, string> | undefined;
@@ -30,6 +31,7 @@ export function compilePathPattern(pattern: string): PathPattern {
   // The path gains a slash, so that a file name can match the last segment too.
   const regex = new RegExp(`^${source.join('')}${isFoldersOnly ? '.' : ''}`, 's');
   return {
+    text: pattern,
     names,
     match(path) {
       const match = regex.exec(`${path}/`);

@@ -1,8 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { explainStateError, isStorageError } from '../ledger/index.js';
+import {
+  acknowledgeAdminActions,
+  explainStateError,
+  isBusyError,
+  isStorageError,
+  type RetentionOptions,
+} from '../ledger/index.js';
 import { messageOf } from '../model/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { type CommitContext, Committer } from './committer.js';
+import { entryWarnings, followLabelChanges } from './entry-changes.js';
 import { PATIENCE, type Patience } from './file-queue.js';
 import { ProblemTracker, type UnreadableFile } from './problems.js';
 import type { Receipt, RecorderOptions } from './recorder.js';
@@ -11,6 +18,7 @@ import { type FolderStatus, Source } from './source.js';
 import { StateHealth } from './state-health.js';
 import type { Submission } from './submission.js';
 import { slicesOf, Turns } from './turns.js';
+import { Upkeep } from './upkeep.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
 export interface PipelineOptions {
@@ -20,10 +28,7 @@ export interface PipelineOptions {
   stateDirectory: string;
   /** How long a file must stay unchanged before it is called broken, or its run may time out. */
   settleMs: number;
-  /** How long step and action detail is kept. */
-  retentionMs: number;
-  /** The names of the trace destinations, whose unsent spans outlast retention. */
-  destinations: readonly string[];
+  retention: RetentionOptions;
 }
 
 export interface PipelineContext extends CommitContext {
@@ -42,7 +47,6 @@ export interface IngestStatus {
 const SLICE_MS = 7;
 const IDLE_TICK_MS = 1000;
 const PUBLISH_EVERY_MS = 1000;
-const EXPIRE_EVERY_MS = 600_000;
 const LONGEST_RETRY_MS = 30_000;
 const RUNS_PER_COMMIT = 20;
 /** While work keeps failing, trying it again may take this share of the time, and no more. */
@@ -55,9 +59,9 @@ export class Pipeline {
   private readonly committer: Committer;
   private readonly timeouts: RunTimeouts;
   private readonly health: StateHealth;
+  private readonly upkeep: Upkeep;
   private readonly turns = new Turns();
   private lastBug: string | undefined;
-  private expiredAt = -Infinity;
   private phase: 'scanning' | 'catching-up' | 'ready' | 'stopped' = 'scanning';
 
   constructor(
@@ -67,8 +71,9 @@ export class Pipeline {
     const { ledger, log } = context;
     this.problems = new ProblemTracker(options.settleMs, log);
     this.committer = new Committer(options.recording, this.problems, context);
-    this.timeouts = new RunTimeouts(ledger.runs, this.problems);
+    this.timeouts = new RunTimeouts(ledger, this.problems);
     this.health = new StateHealth(options.stateDirectory, log);
+    this.upkeep = new Upkeep(options.retention, context);
     const wake = (): void => this.schedule(0);
     this.sources = options.entries.map(
       (entry) => new Source(entry, options.read, { ...context, problems: this.problems, wake }),
@@ -78,7 +83,12 @@ export class Pipeline {
   /** On a very first start the page stays empty, so that old history cannot fire alerts as it loads. */
   async publishStored(): Promise<void> {
     await this.startingUp(async () => {
-      if (this.context.ledger.hasCaughtUp()) await this.turns.take(() => this.publish());
+      const { ledger, log, now } = this.context;
+      const { entries, recording } = this.options;
+      this.upkeep.checkClock();
+      for (const note of followLabelChanges(ledger, entries)) log.info(note);
+      for (const warning of entryWarnings(ledger, entries, now() - recording.idleAfterMs)) log.warn(warning);
+      if (ledger.hasCaughtUp()) await this.turns.take(() => this.publish());
     });
   }
 
@@ -112,9 +122,10 @@ export class Pipeline {
     return this.turns.take(async () => {
       let receipts: Receipt[];
       try {
+        this.upkeep.checkClock();
         receipts = this.committer.submit(submissions);
       } catch (error) {
-        if (isStorageError(error)) this.health.failed(error);
+        if (isStorageError(error) && !isBusyError(error)) this.health.failed(error);
         throw error;
       }
       // They are stored, whatever becomes of the page.
@@ -138,7 +149,7 @@ export class Pipeline {
       try {
         await this.work();
         const due = Math.min(...this.sources.map(({ queue }) => queue.nextDue())) - this.context.now();
-        this.schedule(Math.min(due, IDLE_TICK_MS));
+        this.schedule(this.upkeep.hasMoreToDo ? 0 : Math.min(due, IDLE_TICK_MS));
       } catch (error) {
         this.noteFailure(error);
         // What was stored before the failure still counts.
@@ -152,6 +163,8 @@ export class Pipeline {
 
   private async work(): Promise<void> {
     const { ledger, now } = this.context;
+    ledger.catchUp();
+    this.upkeep.checkClock();
     const isFirstStart = !ledger.hasCaughtUp();
     // What is there at a very first start is history, however recently it was copied in.
     const settleMs = isFirstStart ? -Infinity : this.options.settleMs;
@@ -173,20 +186,19 @@ export class Pipeline {
       this.committer.runLogLevel = 'info';
       ledger.files.keepOnly(this.sources.map(({ id }) => id));
     }
-    this.tidy();
+    await this.tidy();
     if (this.health.error === undefined) return;
     // Having had nothing to write is no sign that the state can be written.
     ledger.probe();
     this.health.recovered();
   }
 
-  private tidy(): void {
-    const { ledger, now } = this.context;
+  private async tidy(): Promise<void> {
+    const { ledger } = this.context;
+    const { epoch } = ledger;
     for (const source of this.sources) source.forgetRemoved();
-    if (now() - this.expiredAt < EXPIRE_EVERY_MS) return;
-    // One batch a tick, so that expiry never holds up new results.
-    if (!ledger.expireDetail(now() - this.options.retentionMs, this.options.destinations))
-      this.expiredAt = now();
+    await this.upkeep.expire();
+    if (ledger.epoch !== epoch) await this.publish();
   }
 
   private async drain(source: Source, patience: Patience): Promise<void> {
@@ -216,12 +228,19 @@ export class Pipeline {
   }
 
   private async publish(): Promise<void> {
-    this.context.ledger.discardUncommitted();
-    await this.context.page.refresh();
+    const { ledger, reports, page } = this.context;
+    await acknowledgeAdminActions(ledger, async () => {
+      ledger.catchUp();
+      if (this.health.error === undefined) this.committer.summariseChanged();
+      await reports.refresh();
+      await page.refresh();
+    });
   }
 
   /** Nothing here ends the process: the same files and state would end it again at every start. */
   private noteFailure(error: unknown): void {
+    // An admin action has the state just now, or has changed it in the middle of a computation.
+    if (isBusyError(error) || this.context.ledger.isBehind()) return;
     if (isStorageError(error)) this.health.failed(error);
     else if (messageOf(error) !== this.lastBug) {
       this.lastBug = messageOf(error);

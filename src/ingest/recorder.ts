@@ -1,12 +1,13 @@
-import type { KnownTest, Ledger, PartRecord, RunRecord } from '../ledger/index.js';
-import { historyKeyOf, isResultOf, type Test } from '../model/index.js';
-import { type Change, countFoldedScope, countNothing, OTHER } from '../metrics/index.js';
-import { groupFingerprint, testFingerprint } from './fingerprint.js';
-import { ledgerKeyOf, ResultWriter, type TestContext, type WriterOptions } from './result-writer.js';
+import type { KnownResult, Ledger, PartRecord, RunRecord, Suite } from '../ledger/index.js';
+import { countFoldedScope, countNothing } from '../metrics/index.js';
+import { entryOf, spanIdOf, type SpanReference } from '../model/index.js';
+import { isRevision, type MatchedReport, matchReport } from './matching.js';
+import { ResultWriter, type WriterOptions } from './result-writer.js';
 import { closeRun, summarise } from './run-closing.js';
-import { findRun, openRun, scopedKey, type ScopeLimits } from './run-finder.js';
+import { findPart, findRun, openRun, partKeyOf } from './run-finder.js';
 import { boundsOf, isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
 import { queueContinuationRoots } from './run-trace.js';
+import { isFolded, scopeFor, type ScopeLimits } from './scopes.js';
 import type { Submission } from './submission.js';
 
 export type RecorderOptions = WriterOptions & ScopeLimits;
@@ -17,20 +18,40 @@ export interface Receipt {
   added: number;
   revised: number;
   known: number;
+  /** The labels of which a value was counted under `__other__`. With `suite`, that is the whole set. */
+  folded: string[];
 }
 
+/** History costs far more to work out than totals, and only some edits move it. */
+export type Change = 'none' | 'totals' | 'history';
+
 export interface RecorderListener {
-  changed(run: RunRecord, change: Change): void;
+  changed(run: RunRecord, change: Exclude<Change, 'none'>): void;
   closed(run: RunRecord): void;
 }
+
+/** How a report stands to what is recorded. */
+type Standing =
+  /** It was read before, and may have grown or been corrected since. */
+  | { kind: 'continues'; run: RunRecord; part: PartRecord }
+  /** It is a further shard or file of a run. */
+  | { kind: 'joins'; run: RunRecord }
+  | { kind: 'opens' }
+  /** All its results are known from other reports, or were removed. */
+  | { kind: 'repeats' };
 
 /** What one report does to one run. A merged report touches several. */
 interface RunEdit {
   writer: ResultWriter;
-  hasResults: boolean;
-  movesGauges: boolean;
-  /** The report repeats several of the run's shards, so it is their merge and no more will come. */
-  isMerged: boolean;
+  change: Change;
+  /** How many of the run's other reports it repeats. With several it is their merge, and no more will come. */
+  repeatedParts: number;
+}
+
+const MERGED_PARTS = 2;
+
+function raise(edit: RunEdit, change: Change): void {
+  if (edit.change === 'none' || change === 'history') edit.change = change;
 }
 
 /** Turns reports into runs, counting each result once. Every method needs a transaction around it. */
@@ -42,68 +63,40 @@ export class Recorder {
     private readonly listener?: RecorderListener,
   ) {}
 
-  record(submission: Submission): Receipt {
+  record(given: Submission): Receipt {
     const { ledger } = this;
-    const { run: report, suite } = submission;
     const now = this.now();
+    const suite = ledger.suites.ensure(given.suite);
+    const submission = { ...given, suite: suite.name };
+    const earlier = findPart(ledger, submission);
+    if (earlier === 'forgotten')
+      return { run: undefined, added: 0, revised: 0, known: submission.run.tests.length, folded: [] };
+    const part = earlier === 'expired' ? undefined : earlier;
+    const report = matchReport(ledger, suite, submission, part);
+    const standing = this.standingOf(submission, report, earlier);
+
     const edits = new Map<number, RunEdit>();
-    const editOf = (run: number | RunRecord): RunEdit => {
-      const id = typeof run === 'number' ? run : run.id;
-      const edit = edits.get(id) ?? this.startEdit(typeof run === 'number' ? ledger.runs.byId(id) : run, now);
-      edits.set(id, edit);
-      return edit;
-    };
-
-    const partKey = scopedKey(submission, report.runId, report.key);
-    const knownPart = ledger.runs.partByKey(partKey);
-    const { fresh, known } = this.sortTests(submission, knownPart);
-    const groups = (report.groups ?? []).map((group) => {
-      const key = ledgerKeyOf(suite, group);
-      return { key, group, known: ledger.groups.known(key) };
-    });
-    const pending = (report.pendingTests ?? []).filter(
-      (test) => !ledger.tests.known(ledgerKeyOf(suite, test)),
+    const editOf = (id: number, run?: RunRecord): RunEdit =>
+      entryOf(edits, id, () => this.startEdit(run ?? ledger.runs.byId(id), now, submission));
+    const run = this.runFor(standing, submission, suite, now);
+    if (run) this.addResults(editOf(run.id, run), standing, report, submission);
+    const revisions = [...report.tests.known, ...report.groups.known].filter((each) =>
+      isRevision(ledger, each, submission),
     );
-    const hasNewResults = fresh.size > 0 || groups.some((entry) => !entry.known);
-    const onlyRepeats = !hasNewResults && known.size + groups.length > 0;
-
-    let run = knownPart
-      ? ledger.runs.byId(knownPart.runId)
-      : findRun(ledger, submission, [...known.values()]);
-    const isNewRun = !run && !onlyRepeats;
-    if (isNewRun) run = openRun(ledger, submission, this.options, now);
-    if (run) {
-      const edit = editOf(run);
-      const { writer } = edit;
-      if (isNewRun) this.countNewRun(writer);
-      edit.hasResults = isNewRun || hasNewResults;
-      const partId = this.savePart(partKey, knownPart, run, submission, hasNewResults);
-      const root = submission.origin?.root;
-      const placed = new Map<string | undefined, TestContext['group']>();
-      for (const { key, group, known: stored } of groups) {
-        placed.set(group.name, stored ?? ledger.groups.known(key) ?? writer.addGroup(key, group, root));
-        edit.movesGauges ||= !stored && group.scenario !== undefined;
-      }
-      const durationLimitMs = submission.testDurationLimitMs;
-      for (const [key, test] of fresh)
-        writer.addTest(key, test, { partId, root, group: placed.get(test.group), durationLimitMs });
-      if (run.closedAt === null) {
-        for (const test of pending) ledger.tests.setPending(run.id, historyKeyOf(test), partId, test);
-      }
+    for (const revision of revisions) {
+      const edit = editOf(revision.stored.runId);
+      edit.writer.revise(revision);
+      raise(edit, 'history');
     }
+    const knownTests = report.tests.known.map(({ stored }) => stored);
+    if (submission.run.completion === 'complete') this.completeRepeatedParts(knownTests, part, editOf);
+    const folded = [...edits.values()].flatMap((edit) => this.finishEdit(edit, submission, now));
 
-    const revisedTests = [...known].filter(([test, stored]) => testFingerprint(test) !== stored.fingerprint);
-    for (const [test, stored] of revisedTests) this.revise(editOf(stored.runId)).reviseTest(stored, test);
-    for (const { group, known: stored } of groups) {
-      if (stored && stored.fingerprint !== groupFingerprint(group))
-        this.revise(editOf(stored.runId)).reviseGroup(stored, group);
-    }
-    if (report.completion === 'complete') this.completeRepeatedParts([...known.values()], knownPart, editOf);
-    for (const edit of edits.values()) this.finishEdit(edit, submission, now);
-
-    const [firstKnown] = known.values();
-    run ??= firstKnown && ledger.runs.byId(firstKnown.runId);
-    return { run, added: fresh.size, revised: revisedTests.length, known: known.size - revisedTests.length };
+    const revised = revisions.filter(({ result }) => 'id' in result).length;
+    const holder = run ?? (knownTests[0] && ledger.runs.byId(knownTests[0].runId));
+    if (holder && isFolded(ledger.totals.scope(holder.scopeId))) folded.unshift('suite');
+    const known = knownTests.length + report.tests.removed - revised;
+    return { run: holder, added: report.tests.fresh.length, revised, known, folded: [...new Set(folded)] };
   }
 
   /** Closes a run whether or not it is whole. */
@@ -112,58 +105,92 @@ export class Recorder {
     this.saveEdit(this.startEdit(run, now), true, now);
   }
 
-  private sortTests(
-    { run, suite }: Submission,
-    part: PartRecord | undefined,
-  ): { fresh: Map<string, Test>; known: Map<Test, KnownTest> } {
-    const fresh = new Map<string, Test>();
-    const known = new Map<Test, KnownTest>();
-    const abandoned = part ? this.ledger.tests.abandonedIn(part.runId) : [];
-    for (const [key, test] of new Map(run.tests.map((each) => [ledgerKeyOf(suite, each), each]))) {
-      // A test that was abandoned may have had no start time then, and so another key.
-      const stored =
-        this.ledger.tests.known(key) ?? abandoned.find(({ summary }) => isResultOf(summary, test));
-      if (stored) known.set(test, stored);
-      else fresh.set(key, test);
+  /** Works out anew the closed runs that have changed. It is put off until now, since a thousand files may join one. */
+  summariseChanged(): void {
+    const { runs, outbox } = this.ledger;
+    for (const run of runs.stale()) {
+      const before = JSON.stringify([run.outcome, run.summary]);
+      summarise(this.ledger, run);
+      runs.save(run, outbox.head);
+      runs.setStale(run.id, false);
+      if (before !== JSON.stringify([run.outcome, run.summary])) this.listener?.changed(run, 'history');
     }
-    return { fresh, known };
   }
 
-  private startEdit(run: RunRecord, now: number): RunEdit {
+  private standingOf(
+    submission: Submission,
+    { tests, groups }: MatchedReport,
+    earlier: PartRecord | 'expired' | undefined,
+  ): Standing {
+    if (typeof earlier === 'object')
+      return { kind: 'continues', run: this.ledger.runs.byId(earlier.runId), part: earlier };
+    const hasNews = tests.fresh.length + groups.fresh.length > 0;
+    if (!hasNews && (earlier === 'expired' || tests.removed + groups.removed > 0)) return { kind: 'repeats' };
+    const run = findRun(
+      this.ledger,
+      submission,
+      tests.known.map(({ stored }) => stored),
+    );
+    if (run) return { kind: 'joins', run };
+    return { kind: !hasNews && tests.known.length + groups.known.length > 0 ? 'repeats' : 'opens' };
+  }
+
+  private runFor(
+    standing: Standing,
+    submission: Submission,
+    suite: Suite,
+    now: number,
+  ): RunRecord | undefined {
+    if (standing.kind === 'repeats') return undefined;
+    if (standing.kind !== 'opens') return standing.run;
+    return openRun(this.ledger, submission, suite, scopeFor(this.ledger, submission, this.options, now), now);
+  }
+
+  private startEdit(run: RunRecord, now: number, submission?: Submission): RunEdit {
     return {
-      writer: new ResultWriter(this.ledger, run, this.options, now),
-      hasResults: false,
-      movesGauges: false,
-      isMerged: false,
+      writer: new ResultWriter(this.ledger, run, this.options, now, submission),
+      change: 'none',
+      repeatedParts: 0,
     };
   }
 
-  private countNewRun({ tally, run }: ResultWriter): void {
-    countNothing(tally);
-    if (this.ledger.totals.scope(run.scopeId).labels.suite === OTHER) countFoldedScope(tally);
-  }
-
-  private revise(edit: RunEdit): ResultWriter {
-    edit.hasResults = edit.movesGauges = true;
-    return edit.writer;
-  }
-
-  private savePart(
-    key: string,
-    known: PartRecord | undefined,
-    run: RunRecord,
+  private addResults(
+    edit: RunEdit,
+    standing: Standing,
+    { tests, groups, pending }: MatchedReport,
     submission: Submission,
-    hasNewResults: boolean,
-  ): number {
+  ): void {
+    const { writer } = edit;
+    const { run } = writer;
+    const hasNews = tests.fresh.length + groups.fresh.length > 0;
+    if (standing.kind === 'opens') {
+      countNothing(writer.tally);
+      if (isFolded(writer.scope)) countFoldedScope(writer.tally);
+    }
+    if (standing.kind === 'opens' || hasNews) raise(edit, 'totals');
+    const partId = this.savePart(standing, run, submission, hasNews);
+    const groupSpans = new Map<string | undefined, SpanReference>();
+    for (const { result, stored } of groups.known)
+      groupSpans.set(result.name, { traceId: stored.traceId, spanId: spanIdOf(stored.key) });
+    for (const group of groups.fresh) {
+      groupSpans.set(group.result.name, writer.addGroup(group, partId));
+      if (group.result.scenario) raise(edit, 'history');
+    }
+    for (const test of tests.fresh)
+      writer.addTest(test, { partId, group: groupSpans.get(test.result.group) });
+    if (run.closedAt === null) for (const test of pending) this.ledger.pending.set(run.id, partId, test);
+  }
+
+  private savePart(standing: Standing, run: RunRecord, submission: Submission, hasNews: boolean): number {
     const report = submission.run;
     run.header = mergeHeader(run.header, report);
     run.activeAt = Math.max(run.activeAt, submission.changedAt);
-    if (known) {
-      this.ledger.runs.savePart(updatePart(known, report, hasNewResults));
-      return known.id;
+    if (standing.kind === 'continues') {
+      this.ledger.parts.save(updatePart(standing.part, report, hasNews));
+      return standing.part.id;
     }
-    return this.ledger.runs.addPart({
-      key,
+    return this.ledger.parts.add({
+      key: partKeyOf(submission),
       runId: run.id,
       path: submission.origin?.path ?? null,
       shard: report.shard?.name ?? report.batch ?? null,
@@ -175,42 +202,47 @@ export class Recorder {
 
   /** A complete report that repeats the tests of other reports shows that those were finished too. */
   private completeRepeatedParts(
-    known: readonly KnownTest[],
+    known: readonly KnownResult[],
     own: PartRecord | undefined,
     editOf: (runId: number) => RunEdit,
   ): void {
-    const seenRuns = new Set<number>();
     for (const [partId, runId] of new Map(known.map((test) => [test.partId, test.runId]))) {
       if (partId === own?.id) continue;
-      this.ledger.runs.completePart(partId);
-      editOf(runId).isMerged = seenRuns.has(runId);
-      seenRuns.add(runId);
+      this.ledger.parts.complete(partId);
+      editOf(runId).repeatedParts++;
     }
   }
 
-  private finishEdit(edit: RunEdit, submission: Submission, now: number): void {
+  private finishEdit(edit: RunEdit, submission: Submission, now: number): string[] {
     const { run } = edit.writer;
-    const parts = this.ledger.runs.overviewOf(run.id);
+    const parts = this.ledger.parts.overviewOf(run.id);
     run.startTime = parts.startTime;
     run.endTime = parts.endTime;
     // A result from a clock that runs ahead must not hold its run open until then.
-    run.closesAfter = Math.min(run.endTime, now) + (submission.runTimeoutMs ?? timeoutOf(run, parts));
-    const isMergedWhole = edit.isMerged && parts.unfinished === 0 && run.header.shard?.total === undefined;
-    this.saveEdit(edit, isMergedWhole || isWhole(run, parts), now);
+    if (run.closedAt === null)
+      run.closesAfter =
+        Math.min(run.endTime, now) + (submission.runTimeoutMs ?? timeoutOf(this.ledger, run, parts));
+    const isMerged =
+      edit.repeatedParts >= MERGED_PARTS && parts.unfinished === 0 && run.header.shard?.total === undefined;
+    return this.saveEdit(edit, !submission.share && (isMerged || isWhole(run, parts)), now);
   }
 
-  private saveEdit({ writer, hasResults, movesGauges }: RunEdit, shouldClose: boolean, now: number): void {
+  private saveEdit(edit: RunEdit, shouldClose: boolean, now: number): string[] {
+    const { ledger } = this;
+    const { writer } = edit;
     const { run } = writer;
-    const before = JSON.stringify([run.outcome, run.summary]);
     const closes = shouldClose && run.closedAt === null;
-    if (closes) closeRun(this.ledger, writer, now);
-    else if (run.closedAt !== null && (hasResults || run.outcome !== 'passed')) summarise(this.ledger, run);
-    queueContinuationRoots(this.ledger, run, now);
-    this.ledger.runs.save(run);
-    if (hasResults || closes) writer.commit();
-    if (movesGauges || before !== JSON.stringify([run.outcome, run.summary]))
-      this.listener?.changed(run, 'gauges');
-    else if (hasResults) this.listener?.changed(run, 'totals');
+    if (closes) {
+      closeRun(ledger, writer, now);
+      raise(edit, 'history');
+    } else if (run.closedAt !== null && (edit.change !== 'none' || run.outcome !== 'passed'))
+      ledger.runs.setStale(run.id, true);
+    queueContinuationRoots(ledger, run, now);
+    ledger.runs.save(run, ledger.outbox.head);
+    if (edit.change === 'none') return [];
+    const folded = writer.commit();
+    this.listener?.changed(run, edit.change);
     if (closes) this.listener?.closed(run);
+    return folded;
   }
 }

@@ -1,148 +1,154 @@
-import type { KnownGroup, KnownTest, Ledger, RunRecord, Scope } from '../ledger/index.js';
+import { summariseTest } from '../history/index.js';
+import {
+  type Arrival,
+  type KnownResult,
+  type Ledger,
+  ledgerKeyOf,
+  type RunRecord,
+  type Scope,
+  type StoredArrival,
+  type Suite,
+} from '../ledger/index.js';
+import { costOf, countRevision, countTest, type LabelLimits, type Prices, Tally } from '../metrics/index.js';
 import {
   endOf,
   flattenTest,
   type Group,
-  historyKeyOf,
-  keyOf,
   spanIdOf,
+  type SpanReference,
   type Test,
   type TreeNode,
 } from '../model/index.js';
-import { costOf, countRevision, countTest, type Prices, summariseTest, Tally } from '../metrics/index.js';
-import { groupFingerprint, testFingerprint } from './fingerprint.js';
-import { placeAlone, placeSpans, type TraceLayout } from './run-trace.js';
+import type { KnownMatch, Match } from './matching.js';
+import { placeSpans, type TraceLayout } from './run-trace.js';
+import type { Submission } from './submission.js';
 
-export interface WriterOptions {
+export interface WriterOptions extends LabelLimits {
   prices: Prices;
   layout: TraceLayout;
-  labelValueLimit: number;
 }
 
 export interface TestContext {
   partId: number;
-  root?: string;
-  group?: Pick<KnownGroup, 'key' | 'traceId'>;
-  durationLimitMs?: number;
+  /** Its group's span. */
+  group?: SpanReference;
   isAbandoned?: boolean;
-}
-
-/** An execution is counted once in each suite, whatever other labels a copy of it comes with. */
-export function ledgerKeyOf(suite: string, result: { key: string }): string {
-  return keyOf(suite, result.key);
 }
 
 /** Writes results into one run: each one's record, its increments and its spans. */
 export class ResultWriter {
   readonly tally = new Tally();
-  private readonly scope: Scope;
+  readonly suite: Suite;
+  readonly scope: Scope;
+  private arrival: StoredArrival | undefined;
   private newestEnd: number | undefined;
 
+  /** `submission` is the report that the results come from, if any. */
   constructor(
     private readonly ledger: Ledger,
     readonly run: RunRecord,
     private readonly options: WriterOptions,
     private readonly now: number,
+    private readonly submission?: Submission,
   ) {
+    this.suite = ledger.suites.byId(run.suiteId);
     this.scope = ledger.totals.scope(run.scopeId);
   }
 
-  addTest(key: string, test: Test, context: TestContext): void {
-    const { ledger, run, options } = this;
+  addTest({ result: test, fingerprint }: Match<Test>, { partId, group, isAbandoned }: TestContext): void {
+    const { ledger, run, suite } = this;
+    const { layout } = this.options;
+    const key = ledgerKeyOf(suite.name, test.key);
     const nodes = this.prepare(test);
     const { startTime, endTime } = nodes[0] as TreeNode;
-    const placement = options.layout.tracePerTest
-      ? placeAlone(run, key)
-      : placeSpans(run, options.layout, nodes.length, startTime, endTime);
-    const { traceId } = placement;
-    if (context.group?.traceId === traceId) placement.parentSpanId = spanIdOf(context.group.key);
-    const body = JSON.stringify(test);
-    const documentId = ledger.documents.add(body, this.now);
-    ledger.tests.add({
-      key,
-      runId: run.id,
-      partId: context.partId,
-      historyKey: historyKeyOf(test),
-      fingerprint: testFingerprint(test),
-      abandoned: context.isAbandoned ? 1 : 0,
-      outcome: test.outcome,
-      startTime,
-      endTime,
-      traceId,
-      root: context.root ?? null,
-      documentId,
-      summary: summariseTest(test, nodes),
-    });
-    ledger.outbox.append(
-      { kind: 'test', key, ...placement, labels: this.scope.labels },
-      documentId,
-      nodes.length,
-      body.length,
+    const root = layout.tracePerTest ? run.trace : placeSpans(run, layout, nodes.length, startTime, endTime);
+    const traceId = layout.tracePerTest ? key : root.traceId;
+    const stored = ledger.results.add(
+      suite.id,
+      this.arrivalIn(root, partId, layout.tracePerTest, isAbandoned),
+      {
+        ...{ result: test, key, fingerprint, endTime, isAbandoned },
+        parentSpanId: group?.traceId === traceId ? group.spanId : undefined,
+        figures: summariseTest(test, nodes, run.header.format),
+      },
     );
-    countTest(this.tally, { test, nodes, key, traceId, durationLimitMs: context.durationLimitMs });
+    ledger.outbox.appendResult(stored, nodes.length, this.now);
+    countTest(this.tally, {
+      test,
+      nodes,
+      key,
+      traceId,
+      durationLimitMs: this.submission?.testDurationLimitMs,
+    });
+    run.hasFailed ||= test.outcome === 'failed';
     this.newestEnd = Math.max(this.newestEnd ?? 0, endTime);
   }
 
-  reviseTest({ id }: KnownTest, test: Test): void {
-    const summary = summariseTest(test, this.prepare(test));
-    const documentId = this.ledger.documents.add(JSON.stringify(test), this.now);
-    this.ledger.tests.revise({
-      id,
-      fingerprint: testFingerprint(test),
-      outcome: test.outcome,
-      documentId,
-      summary,
-    });
-    countRevision(this.tally);
-  }
-
-  addGroup(key: string, group: Group, root: string | undefined): Pick<KnownGroup, 'key' | 'traceId'> {
-    const { ledger, run } = this;
-    const [startTime, endTime] = [group.startTime ?? run.startTime, endOf(group)];
-    const placement = placeSpans(run, this.options.layout, 1, startTime, endTime);
-    const body = JSON.stringify(group);
-    const documentId = ledger.documents.add(body, this.now);
-    ledger.groups.add({
-      key,
-      runId: run.id,
-      scopeId: run.scopeId,
-      scenario: group.scenario?.name ?? null,
-      fingerprint: groupFingerprint(group),
-      outcome: group.outcome ?? null,
-      startTime,
-      endTime,
-      traceId: placement.traceId,
-      root: root ?? null,
-      documentId,
-      recordedAt: this.now,
-    });
-    ledger.outbox.append(
-      { kind: 'group', key, ...placement, labels: this.scope.labels },
-      documentId,
+  addGroup({ result: group, fingerprint }: Match<Group>, partId: number): SpanReference {
+    const { ledger, run, suite } = this;
+    const key = ledgerKeyOf(suite.name, group.key);
+    const endTime = endOf(group);
+    const root = placeSpans(run, this.options.layout, 1, group.startTime ?? run.startTime, endTime);
+    const entry = { result: group, key, fingerprint, endTime };
+    ledger.outbox.appendResult(
+      ledger.results.add(suite.id, this.arrivalIn(root, partId, false), entry),
       1,
-      body.length,
+      this.now,
     );
-    return { key, traceId: placement.traceId };
+    return { traceId: root.traceId, spanId: spanIdOf(key) };
   }
 
-  reviseGroup({ id }: KnownGroup, group: Group): void {
-    const documentId = this.ledger.documents.add(JSON.stringify(group), this.now);
-    this.ledger.groups.revise({
-      id,
-      fingerprint: groupFingerprint(group),
-      outcome: group.outcome ?? null,
-      documentId,
-    });
+  revise({ result, fingerprint, stored }: KnownMatch<Test | Group>): void {
+    const nodes = 'id' in result ? this.prepare(result) : undefined;
+    const figures = nodes && summariseTest(result as Test, nodes, this.run.header.format);
+    const entry = {
+      result,
+      key: stored.key,
+      fingerprint,
+      figures,
+      endTime: nodes?.[0]?.endTime ?? endOf(result),
+    };
+    this.ledger.results.add(this.suite.id, this.arrivalOfRevision(stored), entry, stored.id);
     countRevision(this.tally);
   }
 
-  /** Moves the totals by all that was written. Call it last. */
-  commit(): void {
+  /** Moves the totals by all that was written. Call it last. Returns the labels that had a value folded. */
+  commit(): string[] {
     const happenedAt =
       this.run.closedAt === this.now
         ? Math.max(this.run.endTime, this.newestEnd ?? 0)
         : (this.newestEnd ?? this.run.endTime);
-    this.tally.commit(this.ledger.totals, this.scope, this.options.labelValueLimit, happenedAt, this.now);
+    return this.tally.commit(this.ledger.totals, this.scope, this.options, happenedAt, this.now);
+  }
+
+  private arrivalOfRevision({ id }: KnownResult): StoredArrival {
+    const { traceId, rootSpanId: spanId, partId, isTracePerTest } = this.ledger.results.arrivalOf(id);
+    return this.arrivalIn({ traceId, spanId }, partId, isTracePerTest);
+  }
+
+  private arrivalIn(
+    { traceId, spanId }: SpanReference,
+    partId: number,
+    isTracePerTest: boolean,
+    isAbandoned = false,
+  ): StoredArrival {
+    const origin = isAbandoned ? undefined : this.submission?.origin;
+    const { arrival: last } = this;
+    const isSame =
+      last?.traceId === traceId && last.partId === partId && last.isTracePerTest === isTracePerTest;
+    if (isSame && last.path === (origin?.path ?? null)) return last;
+    const arrival: Arrival = {
+      ...{ partId, traceId, isTracePerTest },
+      runId: this.run.id,
+      scopeId: this.scope.id,
+      suite: this.suite.name,
+      root: origin?.root ?? null,
+      path: origin?.path ?? null,
+      writtenAt: origin?.writtenAt ?? 0,
+      recordedAt: this.now,
+      rootSpanId: spanId,
+    };
+    return (this.arrival = this.ledger.results.addArrival(arrival));
   }
 
   private prepare(test: Test): TreeNode[] {

@@ -1,8 +1,8 @@
-import type { KnownTest, Ledger, RunRecord, Scope, ScopeLabels } from '../ledger/index.js';
-import { historyKeyOf, keyOf } from '../model/index.js';
-import { OTHER } from '../metrics/index.js';
+import type { KnownResult, Ledger, PartRecord, Removal, RunRecord, Scope, Suite } from '../ledger/index.js';
+import { caseKeyOf } from '../model/index.js';
 import { boundsOf, mergeHeader } from './run-parts.js';
 import { startTrace } from './run-trace.js';
+import { findScoped, scopedKey } from './scope-keys.js';
 import type { Submission } from './submission.js';
 
 /** Files of one batch that are further apart than this are different runs. */
@@ -10,87 +10,97 @@ const BATCH_GAP_MS = 10 * 60_000;
 /** The same where each file could hold a whole run, which its own timeout shows. */
 const WHOLE_FILE_GAP_MS = 60_000;
 
-export function labelsOf({ run, suite, labels }: Submission): ScopeLabels {
-  return {
-    ...labels,
-    suite,
-    format: run.format,
-    ref_kind: run.ci?.onDefaultBranch === false ? 'other' : 'default',
-  };
+/** What the reports of one run have in common, if anything. */
+export function sharedIdOf({ share, run }: Submission): string | undefined {
+  return share?.key ?? run.runId;
 }
 
-/** Keys what belongs to one set of labels. */
-export function scopedKey(submission: Submission, ...parts: (string | undefined)[]): string {
-  return keyOf(...Object.entries(labelsOf(submission)).sort().flat(), ...parts);
+export function partKeyOf(submission: Submission): string {
+  return scopedKey(submission, sharedIdOf(submission), submission.run.key);
 }
 
-export interface ScopeLimits {
-  /** How many sets of labels may be on the page at once. Paths and pushes can make any number. */
-  scopeLimit: number;
-  idleAfterMs: number;
+/** The same report as it was read before, or else what has become of it. */
+export function findPart(
+  ledger: Ledger,
+  submission: Submission,
+  sharedId = sharedIdOf(submission),
+): PartRecord | Removal | undefined {
+  const find = (key: string): PartRecord | Removal | undefined =>
+    ledger.parts.byKey(key) ?? ledger.results.removalOf(key);
+  return findScoped(ledger, submission, [sharedId, submission.run.key], find);
 }
 
-function scopeFor(ledger: Ledger, submission: Submission, limits: ScopeLimits, now: number): Scope {
-  const { totals } = ledger;
-  const labels = labelsOf(submission);
-  const known = totals.findScope(labels);
-  if (known) return known;
-  const active = totals.scopes().filter((scope) => now - scope.recordedAt <= limits.idleAfterMs);
-  if (active.length < limits.scopeLimit) return totals.addScope(labels, now);
-  const overflow = { suite: OTHER, format: labels.format, ref_kind: labels.ref_kind };
-  return totals.findScope(overflow) ?? totals.addScope(overflow, now);
+export function findSharedRun(
+  ledger: Ledger,
+  submission: Submission,
+  sharedId: string,
+): RunRecord | undefined {
+  return findScoped(ledger, submission, ['run', sharedId], (key) => ledger.runs.byKey(key));
 }
 
 /** The run of its batch that a file belongs to. The same file or test coming again starts the next run. */
 function findInBatch(ledger: Ledger, submission: Submission): RunRecord | undefined {
   const { run, origin } = submission;
   const { startTime, endTime } = boundsOf(run);
-  const candidate = ledger.runs.inBatch(
-    scopedKey(submission, run.batch),
-    startTime - BATCH_GAP_MS,
-    endTime + BATCH_GAP_MS,
+  const candidate = findScoped(ledger, submission, [run.batch], (batch) =>
+    ledger.runs.inBatch(batch, startTime - BATCH_GAP_MS, endTime + BATCH_GAP_MS),
   );
-  if (!candidate || (origin && ledger.runs.hasPartFrom(candidate.id, origin.path))) return undefined;
+  if (!candidate || (origin && ledger.parts.hasOneFrom(candidate.id, origin.path))) return undefined;
   const gap = Math.max(startTime - candidate.endTime, candidate.startTime - endTime);
   if (run.timeoutMs !== undefined && candidate.header.timeoutMs !== undefined && gap > WHOLE_FILE_GAP_MS)
     return undefined;
-  return ledger.tests.hasAnyIn(candidate.id, run.tests.map(historyKeyOf)) ? undefined : candidate;
+  return ledger.tests.hasAnyIn(candidate, run.tests.map(caseKeyOf)) ? undefined : candidate;
 }
 
 /** The existing run that a report not seen before is part of, if any. `known` are its tests already recorded. */
 export function findRun(
   ledger: Ledger,
   submission: Submission,
-  known: readonly KnownTest[],
+  known: readonly KnownResult[],
 ): RunRecord | undefined {
-  const { run } = submission;
-  if (run.runId !== undefined) return ledger.runs.byKey(scopedKey(submission, 'run', run.runId));
+  const sharedId = sharedIdOf(submission);
+  if (sharedId !== undefined) return findSharedRun(ledger, submission, sharedId);
   // A report under a new id that finishes what one open run began is that run's.
   const [runId, ...others] = new Set(known.map((test) => test.runId));
   const begun = runId === undefined || others.length > 0 ? undefined : ledger.runs.byId(runId);
   if (begun?.closedAt === null) return begun;
-  return run.batch === undefined ? undefined : findInBatch(ledger, submission);
+  return submission.run.batch === undefined ? undefined : findInBatch(ledger, submission);
 }
 
-export function openRun(ledger: Ledger, submission: Submission, limits: ScopeLimits, now: number): RunRecord {
+export function openRun(
+  ledger: Ledger,
+  submission: Submission,
+  suite: Suite,
+  scope: Scope,
+  now: number,
+): RunRecord {
   const { run } = submission;
+  const sharedId = sharedIdOf(submission);
   const key =
-    run.runId === undefined
+    sharedId === undefined
       ? scopedKey(submission, 'report', run.key)
-      : scopedKey(submission, 'run', run.runId);
+      : scopedKey(submission, 'run', sharedId);
   const { startTime, endTime } = boundsOf(run);
+  const batch = run.batch === undefined || sharedId !== undefined ? null : scopedKey(submission, run.batch);
+  // The next run in a folder shows that the last has no class left to wait for.
+  if (batch !== null) ledger.runs.closeSoon(batch, startTime, now);
   return ledger.runs.add({
     key,
-    scopeId: scopeFor(ledger, submission, limits, now).id,
-    batch: run.batch === undefined || run.runId !== undefined ? null : scopedKey(submission, run.batch),
+    suiteId: suite.id,
+    scopeId: scope.id,
+    firstScopeId: scope.id,
+    batch,
+    branch: run.ci?.branch ?? null,
+    commit: run.ci?.commit ?? null,
     startTime,
     endTime,
     outcome: null,
     closedAt: null,
     activeAt: submission.changedAt,
     closesAfter: now,
+    hasFailed: false,
     header: mergeHeader(undefined, run),
-    trace: startTrace(key, run.traceparent),
+    trace: startTrace(key, run.traceparent, submission.share?.traceId),
     summary: null,
   });
 }

@@ -1,5 +1,5 @@
 import { FORMATS } from '../formats/registry.js';
-import type { PartRecord, PartsOverview, RunRecord } from '../ledger/index.js';
+import type { Ledger, PartRecord, PartsOverview, RunRecord } from '../ledger/index.js';
 import { endOf, type Run, type RunHeader, worstOutcome } from '../model/index.js';
 
 export type PartBounds = Pick<PartRecord, 'startTime' | 'endTime' | 'timing'>;
@@ -8,6 +8,8 @@ const TIMINGS: readonly PartRecord['timing'][] = ['none', 'estimated', 'derived'
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 /** How long a run whose shards have all finished waits for one that has shown no sign of itself. */
 const UNSEEN_SHARD_TIMEOUT_MS = 15 * 60_000;
+/** A class's file is written only when the class ends, and until then nothing shows that it is running. */
+const UNSEEN_CLASS_TIMEOUT_MS = 15 * 60_000;
 
 /** When a report says its run was. Needs `placeInTime` first. */
 export function boundsOf(run: Run): PartBounds {
@@ -87,10 +89,14 @@ export function isWhole(run: RunRecord, parts: PartsOverview): boolean {
   return parts.unfinished === 0 && run.header.batch === undefined && !mayHaveUnseenShards(run, parts);
 }
 
-export function timeoutOf(run: RunRecord, parts: PartsOverview): number {
+export function timeoutOf(ledger: Ledger, run: RunRecord, parts: PartsOverview): number {
   if (parts.unfinished === 0 && mayHaveUnseenShards(run, parts)) return UNSEEN_SHARD_TIMEOUT_MS;
   const { timeoutMs, format } = run.header;
-  return timeoutMs ?? FORMATS.find(({ name }) => name === format)?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  if (timeoutMs !== undefined) return timeoutMs;
+  const usual = FORMATS.find(({ name }) => name === format)?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  // A run's outcome is counted once, so one that a slow class could still fail waits for longer.
+  if (run.batch === null || run.hasFailed) return usual;
+  return Math.max(usual, UNSEEN_CLASS_TIMEOUT_MS, 2 * ledger.parts.longestBefore(run.batch, run.startTime));
 }
 
 /** What the run's reports say of it, beyond its tests. */

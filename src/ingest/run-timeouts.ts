@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isInside } from '../formats/support/disk-folder.js';
-import type { DueRun, RunStore } from '../ledger/index.js';
+import type { DueRun, Ledger } from '../ledger/index.js';
 import type { ProblemTracker } from './problems.js';
 
 /** A copy of old results may pause between files, and closing its run too soon would call it cut short. */
@@ -12,7 +12,7 @@ export class RunTimeouts {
   private readonly stuck = new Set<number>();
 
   constructor(
-    private readonly runs: RunStore,
+    private readonly ledger: Ledger,
     private readonly problems: ProblemTracker,
   ) {}
 
@@ -20,7 +20,7 @@ export class RunTimeouts {
   due(asOf: number, settleMs: number): DueRun[] {
     const quietSince = { batch: asOf - settleMs, other: asOf - settleMs * UNFINISHED_RUN_PATIENCE };
     const growing = this.problems.growing(quietSince.batch).map((path) => dirname(path));
-    return this.runs
+    return this.ledger.runs
       .due(asOf, quietSince)
       .filter(({ id }) => !this.stuck.has(id) && !this.hasReportBelow(id, growing));
   }
@@ -32,8 +32,8 @@ export class RunTimeouts {
   /** A file that is still being written, beside or above a run's reports, may be the one that finishes it. */
   private hasReportBelow(runId: number, directories: readonly string[]): boolean {
     if (directories.length === 0) return false;
-    return this.runs
-      .partsOf(runId)
+    return this.ledger.parts
+      .ofRun(runId)
       .some(({ path }) => path !== null && directories.some((directory) => isInside(directory, path)));
   }
 }

@@ -1,5 +1,5 @@
 import type { Continuation, Envelope, Ledger, RunDocument, RunRecord, RunTrace } from '../ledger/index.js';
-import { keyOf, parseTraceparent, spanIdOf } from '../model/index.js';
+import { keyOf, parseTraceparent, spanIdOf, type SpanReference } from '../model/index.js';
 
 export interface TraceLayout {
   /** Past this many spans, further tests go into a continuation trace. */
@@ -7,12 +7,11 @@ export interface TraceLayout {
   tracePerTest: boolean;
 }
 
-export type Placement = Pick<Envelope, 'traceId' | 'parentSpanId' | 'links'>;
-
-export function startTrace(runKey: string, traceparent: string | undefined): RunTrace {
+/** The trace is the parent's, or else the one that is named, or else the run's own. */
+export function startTrace(runKey: string, traceparent: string | undefined, traceId = runKey): RunTrace {
   const parent = parseTraceparent(traceparent);
   return {
-    traceId: parent?.traceId ?? runKey,
+    traceId: parent?.traceId ?? traceId,
     spanId: spanIdOf(runKey),
     parentSpanId: parent?.spanId,
     spanCount: 1,
@@ -24,14 +23,14 @@ function linkToRun({ traceId, spanId }: RunTrace): Envelope['links'] {
   return [{ traceId, spanId, relation: 'run' }];
 }
 
-/** Finds room for spans that must stay together, and takes it. */
+/** Finds room for spans that must stay together, and takes it. Returns the root of that trace. */
 export function placeSpans(
   run: RunRecord,
   layout: TraceLayout,
   count: number,
   startTime: number,
   endTime: number,
-): Placement {
+): SpanReference {
   const { trace } = run;
   let current = trace.continuations.at(-1);
   if (trace.spanCount > 1 && trace.spanCount + count > layout.spansPerTrace) {
@@ -45,14 +44,10 @@ export function placeSpans(
     trace.spanCount = 1;
   }
   trace.spanCount += count;
-  if (!current) return { traceId: trace.traceId, parentSpanId: trace.spanId };
+  if (!current) return { traceId: trace.traceId, spanId: trace.spanId };
   current.startTime = Math.min(current.startTime, startTime);
   current.endTime = Math.max(current.endTime, endTime);
-  return { traceId: current.traceId, parentSpanId: spanIdOf(current.traceId) };
-}
-
-export function placeAlone(run: RunRecord, testKey: string): Placement {
-  return { traceId: testKey, links: linkToRun(run.trace) };
+  return { traceId: current.traceId, spanId: spanIdOf(current.traceId) };
 }
 
 function queueRoot(
@@ -64,7 +59,7 @@ function queueRoot(
 ): void {
   const body = JSON.stringify(document);
   const { labels } = ledger.totals.scope(run.scopeId);
-  ledger.outbox.append({ ...envelope, labels }, ledger.documents.add(body, now), 1, body.length);
+  ledger.outbox.appendRoot(run.id, { ...envelope, labels }, body, now);
 }
 
 /** Queues the root span of each continuation that will take no more tests, or of all once the run has closed. */

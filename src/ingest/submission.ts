@@ -10,7 +10,9 @@ export interface Submission {
   suite: string;
   labels: Record<string, string>;
   /** The file it was read from, and the folder that its artifact paths are relative to. */
-  origin?: { path: string; root: string };
+  origin?: { path: string; root: string; writtenAt: number };
+  /** Set for a CI job's share of a run, which the job closes itself. `traceId` serves where it has no parent. */
+  share?: { key: string; traceId?: string };
   /** When its file last changed, or when it was received. */
   changedAt: number;
   runTimeoutMs?: number;
@@ -50,11 +52,26 @@ function applyPlaceholders(run: Run, values: Record<string, string>, entry: Watc
     run.ci = { ...run.ci, branch, onDefaultBranch: isDefaultBranch(branch, entry.defaultBranch) };
 }
 
+/** The suite and labels that an entry gives a file, and the values of all its path's placeholders. */
+export function placeOf(
+  entry: WatchEntry,
+  relativePath: string,
+): Pick<Submission, 'suite' | 'labels'> & { values: Record<string, string> } {
+  const values = entry.pathPattern?.match(relativePath) ?? {};
+  const labels = { ...entry.labels };
+  for (const [name, value] of Object.entries(values)) {
+    if (!(RUN_PLACEHOLDERS as readonly string[]).includes(name)) labels[name] = value;
+  }
+  return { suite: values.suite ?? entry.suite, labels, values };
+}
+
 export interface FileOrigin {
   root: string;
   path: string;
   relativePath: string;
   mtimeMs: number;
+  /** The same for the newest of all the files that it was read from. */
+  writtenAt: number;
   changedAt: number;
 }
 
@@ -64,11 +81,7 @@ export function submissionOf(
   entry: WatchEntry,
   redaction: RedactionOptions,
 ): Submission {
-  const values = entry.pathPattern?.match(file.relativePath) ?? {};
-  const labels = { ...entry.labels };
-  for (const [name, value] of Object.entries(values)) {
-    if (!(RUN_PLACEHOLDERS as readonly string[]).includes(name)) labels[name] = value;
-  }
+  const { suite, labels, values } = placeOf(entry, file.relativePath);
   applyPlaceholders(run, values, entry);
   if (entry.model !== undefined) {
     for (const usage of run.tests.flatMap((test) => test.usage ?? [])) usage.model ??= entry.model;
@@ -77,9 +90,9 @@ export function submissionOf(
   prepareRun(run, redaction, file.mtimeMs);
   return {
     run,
-    suite: values.suite ?? entry.suite,
+    suite,
     labels,
-    origin: { path: file.path, root: file.root },
+    origin: { path: file.path, root: file.root, writtenAt: file.writtenAt },
     changedAt: file.changedAt,
     runTimeoutMs: entry.runTimeoutMs,
     testDurationLimitMs: entry.testDurationLimitMs,

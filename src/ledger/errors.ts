@@ -16,6 +16,11 @@ export function isStorageError(error: unknown): boolean {
   return /^SQLITE_(?!CONSTRAINT|TOOBIG|MISMATCH|RANGE)/.test(codeOf(error) ?? '');
 }
 
+/** Another process, such as an `admin` action, is writing. */
+export function isBusyError(error: unknown): boolean {
+  return codeOf(error)?.startsWith('SQLITE_BUSY') ?? false;
+}
+
 /** Parses a JSON column. SQLite does not notice damage inside a value. */
 export function parseStored(text: string): unknown {
   try {
@@ -25,29 +30,33 @@ export function parseStored(text: string): unknown {
   }
 }
 
-/** A full disk also shows as a file that cannot be opened or mapped. */
-function isFull(directory: string): boolean {
+/** The room on the disk that holds a folder, where the system tells. */
+export function diskOf(directory: string): { freeBytes: number; sizeBytes: number } | undefined {
   try {
     const { blocks, bavail, bsize } = statfsSync(directory);
-    return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
+    return blocks > 0 ? { freeBytes: bavail * bsize, sizeBytes: blocks * bsize } : undefined;
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** A full disk also shows as a file that cannot be opened or mapped. */
+function isFull(directory: string): boolean {
+  return (diskOf(directory)?.freeBytes ?? Infinity) < LEAST_FREE_BYTES;
 }
 
 /** Says what a storage error means for the user. */
 export function explainStateError(error: unknown, directory: string): StateError {
   if (error instanceof StateError) return error;
   const code = codeOf(error) ?? '';
-  if (code.startsWith('SQLITE_BUSY')) {
+  if (isBusyError(error))
     return new StateError(
-      `The state in ${directory} is in use by another testrun-exporter. Stop it, or give this one its own --state-dir.`,
+      `Another process is writing to the state in ${directory}. Try again when it has finished.`,
     );
-  }
   if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) {
     return new StateDamagedError(
-      `${join(directory, STATE_FILE)} is damaged (${messageOf(error)}). Restore it from a backup, or move it ` +
-        'away to record again what is still in the watched folders.',
+      `${join(directory, STATE_FILE)} is damaged (${messageOf(error)}). Put a backup in its place with ` +
+        '"admin restore", or move it away to record again what is still in the watched folders.',
     );
   }
   if (/^(SQLITE_FULL|ENOSPC)/.test(code) || (/^SQLITE_(IOERR|CANTOPEN)/.test(code) && isFull(directory)))

@@ -1,71 +1,65 @@
 import type { Group } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
-import type { GroupRecord, StoredGroup } from './records.js';
-import { CLOCK_TOLERANCE_MS } from './runs.js';
+import { bytesOf, KIND, unpackText } from './packing.js';
+import type { StoredGroup } from './records.js';
+import { END_TIME, recordOf, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
-export type KnownGroup = Pick<GroupRecord, 'id' | 'key' | 'runId' | 'fingerprint' | 'traceId'>;
+const IS_GROUP = `kind >= ${KIND.group} AND NOT is_replaced`;
+/** As the schema's index has it. */
+const IS_NOTABLE = `(kind > 2 OR (kind = 2 AND results.outcome IS NOT NULL)) AND NOT is_replaced`;
+/** As with runs, nothing ran after it was recorded. */
+const RAN_AT = 'min(results.start_time, coalesce(closed_at, active_at))';
 
-const SELECT_GROUPS = `
-  SELECT groups.id, key, run_id AS runId, scope_id AS scopeId, scenario, fingerprint, outcome,
-    start_time AS startTime, end_time AS endTime, trace_id AS traceId, root, document_id AS documentId,
-    groups.recorded_at AS recordedAt, body
-  FROM groups JOIN documents ON documents.id = document_id`;
+export interface ScenarioQuery {
+  scopeId: number;
+  /** Only those that had ended by this time. */
+  until: number;
+  limit: number;
+}
 
-/** As with runs, a date in the future counts as the time of recording. */
-const RAN_AT = `iif(start_time > recorded_at + ${CLOCK_TOLERANCE_MS}, recorded_at, start_time)`;
-
+/** Reads groups and safety scenarios. */
 export class GroupStore {
   constructor(private readonly db: Database) {}
 
-  known(key: string): KnownGroup | undefined {
-    return this.db.get(
-      'SELECT id, key, run_id AS runId, fingerprint, trace_id AS traceId FROM groups WHERE key = ?',
-      key,
-    );
-  }
-
-  add(group: Omit<GroupRecord, 'id'>): void {
-    this.db.run(
-      `INSERT INTO groups VALUES (NULL, @key, @runId, @scopeId, @scenario, @fingerprint, @outcome, @startTime,
-         @endTime, @traceId, @root, @documentId, @recordedAt)`,
-      group,
-    );
-  }
-
-  revise(group: Pick<GroupRecord, 'id' | 'fingerprint' | 'outcome' | 'documentId'>): void {
-    this.db.run(
-      'UPDATE groups SET fingerprint = @fingerprint, outcome = @outcome, document_id = @documentId WHERE id = @id',
-      group,
-    );
-  }
-
   byKey(key: string): StoredGroup | undefined {
-    return this.select('WHERE key = ?', key)[0];
+    if (!/^[\da-f]{32}$/.test(key)) return undefined;
+    const clause = `WHERE results.id = (SELECT result_id FROM keys WHERE key = ?) AND ${IS_GROUP}`;
+    return this.select(clause, bytesOf(key))[0];
   }
 
   ofRun(runId: number): StoredGroup[] {
-    return this.select('WHERE run_id = ? ORDER BY start_time, groups.id', runId);
+    return this.select(`WHERE results.run_id = ? AND ${IS_GROUP} ORDER BY start_time, results.id`, runId);
   }
 
-  /** Each scenario's newest run, by when it ran, among those that had ended by `until`. Newest first. */
-  newestScenarios(scopeId: number, until: number, limit: number): StoredGroup[] {
+  /** A run's safety scenarios, and its groups that have an outcome of their own. Worst first. */
+  notableIn(runId: number, limit = -1): StoredGroup[] {
     return this.select(
-      `WHERE groups.id IN (
-         SELECT id FROM (
-           SELECT id, row_number() OVER (PARTITION BY scenario ORDER BY ${RAN_AT} DESC, start_time DESC, id DESC) AS position
-           FROM groups WHERE scope_id = ? AND scenario IS NOT NULL AND end_time <= ?)
-         WHERE position = 1)
-       ORDER BY start_time DESC LIMIT ?`,
-      scopeId,
-      until,
+      `WHERE results.id IN (SELECT id FROM results INDEXED BY results_notable WHERE run_id = ? AND ${IS_NOTABLE})
+       ORDER BY outcome DESC, start_time, results.id LIMIT ?`,
+      runId,
       limit,
+    );
+  }
+
+  /** Each scenario's newest run, by when it ran. Newest first. */
+  newestScenarios(query: ScenarioQuery): StoredGroup[] {
+    return this.select(
+      `WHERE results.id IN (
+         SELECT id FROM (
+           SELECT results.id, row_number() OVER (
+             PARTITION BY case_id ORDER BY ${RAN_AT} DESC, results.start_time DESC, results.id DESC) AS position
+           FROM results INDEXED BY results_notable CROSS JOIN runs ON runs.id = run_id
+           WHERE ${IS_NOTABLE} AND kind = ${KIND.scenario} AND scope_id = @scopeId AND ${END_TIME} <= @until)
+         WHERE position = 1)
+       ORDER BY start_time DESC LIMIT @limit`,
+      query,
     );
   }
 
   private select(clause: string, ...parameters: unknown[]): StoredGroup[] {
     return this.db
-      .all<GroupRecord & { body: string }>(`${SELECT_GROUPS} ${clause}`, ...parameters)
-      .map(({ body, ...record }) => ({ ...record, group: parseStored(body) as Group }));
+      .all<ResultRow>(`${SELECT_WHOLE_RESULTS} ${clause}`, ...parameters)
+      .map((row) => ({ ...recordOf(row), group: parseStored(unpackText(row)) as Group }));
   }
 }

@@ -1,57 +1,60 @@
-import type { Group, Run, Test } from '../model/index.js';
-import { type Database, openDatabase, openDatabaseToRead, openScratchDatabase } from './database.js';
-import { DocumentStore } from './documents.js';
+import type { Group, Run } from '../model/index.js';
+import { CaseStore } from './cases.js';
+import type { Database } from './database.js';
 import { explainStateError } from './errors.js';
+import { ExecutionStore } from './executions.js';
 import { FileStore } from './files.js';
 import { GroupStore } from './groups.js';
-import { oldestUnsent, Outbox } from './outbox.js';
+import { Outbox } from './outbox.js';
+import { PartStore } from './parts.js';
+import { PendingStore } from './pending.js';
 import type { RunRecord } from './records.js';
+import { ResultStore } from './results.js';
 import { RunStore } from './runs.js';
+import { SuiteStore } from './suites.js';
 import { TestStore } from './tests.js';
 import { TotalsStore } from './totals.js';
 
-const TRIM_BATCH = 200;
 const PROBE_BYTES = 256 * 1024;
 
 /** What was recorded, exactly once, with the totals and the spans that follow from it. */
 export class Ledger {
-  readonly documents: DocumentStore;
+  readonly cases: CaseStore;
+  readonly executions: ExecutionStore;
   readonly files: FileStore;
   readonly groups: GroupStore;
   readonly outbox: Outbox;
+  readonly parts: PartStore;
+  readonly pending: PendingStore;
+  readonly results: ResultStore;
   readonly runs: RunStore;
+  readonly suites: SuiteStore;
   readonly tests: TestStore;
   readonly totals: TotalsStore;
-  /** The totals in memory may hold what a transaction failed to store. */
-  private isAhead = false;
+  /** Rises whenever anything may have changed, as after an `admin` action. What was worked out before is then void. */
+  epoch = 0;
+  private dataVersion: number;
+  /** The totals in memory may differ from the stored ones. */
+  private isOutOfStep = false;
 
-  private constructor(readonly db: Database) {
-    this.documents = new DocumentStore(db);
+  constructor(readonly db: Database) {
+    this.dataVersion = db.dataVersion();
+    this.cases = new CaseStore(db);
+    this.executions = new ExecutionStore(db);
     this.files = new FileStore(db);
     this.groups = new GroupStore(db);
-    this.outbox = new Outbox(db);
+    this.parts = new PartStore(db);
+    this.results = new ResultStore(db, this.cases);
     this.runs = new RunStore(db);
+    this.suites = new SuiteStore(db);
     this.tests = new TestStore(db);
+    this.pending = new PendingStore(db, this.tests);
     this.totals = new TotalsStore(db);
+    this.outbox = new Outbox(db, (scopeId) => this.totals.scope(scopeId).labels);
   }
 
-  /** Creates or upgrades the state, and locks it against a second process. Throws `StateError`. */
-  static open(directory: string): Ledger {
-    return Ledger.over(openDatabase(directory), directory);
-  }
-
-  /** A view that stays as it was when opened, whatever a running exporter records meanwhile. */
-  static openToRead(directory: string): Ledger {
-    const db = openDatabaseToRead(directory);
-    db.connection.exec('BEGIN');
-    return Ledger.over(db, directory);
-  }
-
-  static openScratch(): Ledger {
-    return new Ledger(openScratchDatabase());
-  }
-
-  private static over(db: Database, directory: string): Ledger {
+  /** Closes the database and throws `StateError` where it cannot be read. */
+  static over(db: Database, directory: string): Ledger {
     try {
       const ledger = new Ledger(db);
       ledger.outbox.check();
@@ -64,35 +67,59 @@ export class Ledger {
 
   /** All of `work` is stored or none of it, in memory as on disk. */
   transaction<T>(work: () => T): T {
-    this.discardUncommitted();
-    const mark = this.outbox.mark();
+    let mark: ReturnType<Outbox['mark']> | undefined;
     try {
-      return this.db.connection.transaction(() => {
+      return this.db.transaction(() => {
+        this.catchUp();
+        mark = this.outbox.mark();
         const result = work();
         this.totals.flush();
         this.outbox.flush();
         return result;
-      })();
+      });
     } catch (error) {
-      this.isAhead = true;
+      if (!mark) throw error;
+      this.isOutOfStep = true;
       this.outbox.rollBack(mark);
-      this.discardUncommitted();
+      this.catchUp();
       throw error;
     }
   }
 
-  /** Reads the totals again after a failed transaction. That can fail too, so call it before showing them. */
-  discardUncommitted(): void {
-    if (!this.isAhead) return;
+  /**
+   * Reads the totals again after a failed transaction, or another process's commit. That can fail too, so call it
+   * before showing them.
+   */
+  catchUp(): void {
+    const dataVersion = this.db.dataVersion();
+    if (dataVersion !== this.dataVersion) {
+      this.outbox.load();
+      this.dataVersion = dataVersion;
+      this.invalidate();
+    }
+    if (!this.isOutOfStep) return;
     this.totals.load();
-    this.isAhead = false;
+    this.isOutOfStep = false;
+  }
+
+  /** Whether another process has committed since `catchUp`. */
+  isBehind(): boolean {
+    try {
+      return this.db.dataVersion() !== this.dataVersion;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Says that stored rows were changed behind the stores' backs. */
+  invalidate(): void {
+    this.epoch++;
+    this.isOutOfStep = true;
   }
 
   /** Throws unless a small result could be stored now. */
   probe(): void {
-    this.transaction(() => {
-      this.db.run('INSERT OR REPLACE INTO meta VALUES (?, randomblob(?))', 'probe', PROBE_BYTES);
-    });
+    this.db.run('INSERT OR REPLACE INTO meta VALUES (?, randomblob(?))', 'probe', PROBE_BYTES);
     this.db.run('DELETE FROM meta WHERE key = ?', 'probe');
   }
 
@@ -105,31 +132,17 @@ export class Ledger {
     this.db.setMeta('caught_up', 1);
   }
 
-  /**
-   * Drops some of the step and action detail recorded before a time, except what these destinations have yet
-   * to receive. Returns whether there may be more.
-   */
-  expireDetail(recordedBefore: number, destinations: readonly string[]): boolean {
-    const positions = destinations.map((name) => oldestUnsent(this.outbox.destination(name)));
-    const needed = this.outbox.documentOf(Math.min(this.outbox.head, ...positions));
-    return this.transaction(() => {
-      const count = this.documents.trim(recordedBefore, needed ?? Number.MAX_SAFE_INTEGER, TRIM_BATCH);
-      if (count > 0) this.outbox.dropThrough(this.documents.trimmedThrough());
-      return count === TRIM_BATCH;
-    });
-  }
-
   /** A run as the model again, with all its shards and the newest revision of each result. */
   readRun(record: RunRecord): Run {
     const groups: Group[] = this.groups.ofRun(record.id).map(({ group }) => group);
-    const pendingTests = this.tests.pendingOf(record.id).map(({ test }) => test);
+    const pendingTests = this.pending.ofRun(record.id).map(({ test }) => test);
     return {
       ...record.header,
       startTime: record.startTime,
       durationMs: record.summary?.durationMs,
       outcome: record.outcome ?? record.header.outcome,
       groups: groups.length > 0 ? groups : undefined,
-      tests: this.tests.ofRun(record.id).map(({ documentId }) => this.documents.read(documentId) as Test),
+      tests: this.tests.idsOf(record.id).map((id) => this.tests.read(id)),
       pendingTests: pendingTests.length > 0 ? pendingTests : undefined,
     };
   }

@@ -1,70 +1,35 @@
 import type { Database } from './database.js';
+import { type DestinationState, oldestUnsent, rangesFrom, type SpanRange } from './destinations.js';
 import { parseStored } from './errors.js';
+import { entriesOf, type OutboxEntry, type OutboxRow } from './outbox-entries.js';
 import type { Envelope } from './records.js';
 
-/** Spans are numbered from 0 in the order they were queued. `to` is not included. */
-export interface SpanRange {
-  from: number;
-  to: number;
-}
+/** Results of one span each share a row, up to this many. `traces.backlog_limit` drops whole rows. */
+const RESULTS_PER_ROW = 50;
 
-/** Both are JSON, left unparsed because another thread may be the one that needs them. */
-export interface OutboxEntry {
-  firstSpan: number;
-  spanCount: number;
-  envelope: string;
-  body: string;
-}
-
-export const DROP_REASONS = ['rejected', 'set_aside', 'backlog_full'] as const;
-export type DropReason = (typeof DROP_REASONS)[number];
-
-export interface DestinationState {
-  /** Every span before it is acknowledged, counted as dropped, or owed. */
-  position: number;
-  /** Failed so far, while later spans went ahead. */
-  owed: SpanRange[];
-  /** Refused for good. Offered again if the destination's settings change. */
-  setAside: SpanRange[];
-  /** A digest of those settings. */
-  settings?: string;
-  /** It has accepted a request with those settings. */
-  wasReached?: boolean;
-  sent: number;
-  dropped: Record<DropReason, number>;
-}
-
-/** What is left of some ranges from a span on. */
-export function rangesFrom<Range extends SpanRange>(ranges: readonly Range[], span: number): Range[] {
-  return ranges
-    .filter(({ to }) => to > span)
-    .map((range) => (range.from < span ? { ...range, from: span } : range));
-}
-
-export function oldestUnsent({ position, owed }: Pick<DestinationState, 'position' | 'owed'>): number {
-  return Math.min(position, ...owed.map(({ from }) => from));
-}
-
-interface EntryBounds {
-  firstSpan: number;
-  spanCount: number;
-  firstByte: number;
-  documentId: number;
-}
-
-const SELECT_BOUNDS = `
-  SELECT first_span AS firstSpan, span_count AS spanCount, first_byte AS firstByte, document_id AS documentId
+const SELECT_ROWS = `
+  SELECT first_span AS firstSpan, span_count AS spanCount, first_byte AS firstByte, recorded_at AS recordedAt,
+    first_result AS firstResult, result_count AS resultCount, run_id AS runId, envelope, body
   FROM outbox`;
 const HOLDING_SPAN = 'coalesce((SELECT max(first_span) FROM outbox WHERE first_span <= ?), 0)';
 
 /** The queue of spans, which all destinations share, and each destination's place in it. */
 export class Outbox {
-  private spans: number;
-  private bytes: number;
+  private spans = 0;
+  private bytes = 0;
+  /** The newest row, until no more results can join it. */
+  private unwritten: OutboxRow | undefined;
 
-  constructor(private readonly db: Database) {
-    this.spans = db.meta('outbox_spans');
-    this.bytes = db.meta('outbox_bytes');
+  constructor(
+    private readonly db: Database,
+    private readonly labelsOfScope: (scopeId: number) => Envelope['labels'],
+  ) {
+    this.load();
+  }
+
+  /** Takes the stored end of the queue again. */
+  load(): void {
+    this.rollBack([this.db.meta('outbox_spans'), this.db.meta('outbox_bytes')]);
   }
 
   /** Where the queue ends, for `rollBack`. */
@@ -74,16 +39,17 @@ export class Outbox {
 
   rollBack(mark: [spans: number, bytes: number]): void {
     [this.spans, this.bytes] = mark;
+    this.unwritten = undefined;
   }
 
   /** Throws where a destination's place cannot be read. */
   check(): void {
     this.oldest();
-    for (const { name } of this.db.all<{ name: string }>('SELECT name FROM destinations'))
-      this.destination(name);
+    for (const name of this.db.column<string>('SELECT name FROM destinations')) this.destination(name);
   }
 
   flush(): void {
+    this.writeRow();
     if (this.spans === this.db.meta('outbox_spans')) return;
     this.db.setMeta('outbox_spans', this.spans);
     this.db.setMeta('outbox_bytes', this.bytes);
@@ -94,59 +60,85 @@ export class Outbox {
     return this.spans;
   }
 
-  append(envelope: Envelope, documentId: number, spanCount: number, bytes: number): void {
-    const sql = 'INSERT INTO outbox VALUES (?, ?, ?, ?, ?)';
-    this.db.run(sql, this.spans, spanCount, this.bytes, documentId, JSON.stringify(envelope));
+  /** Queues the spans of a stored test or group. */
+  appendResult({ id, bytes }: { id: number; bytes: number }, spanCount: number, recordedAt: number): void {
+    const row = this.unwritten;
+    const hasRoom = row && row.spanCount === row.resultCount && row.resultCount < RESULTS_PER_ROW;
+    if (hasRoom && spanCount === 1 && row.firstResult === id - row.resultCount) {
+      row.resultCount++;
+      row.spanCount++;
+    } else this.startRow({ spanCount, recordedAt, firstResult: id, runId: null, envelope: null, body: null });
     this.spans += spanCount;
     this.bytes += bytes;
   }
 
-  /** The entries that hold any span of the range. */
-  read({ from, to }: SpanRange): OutboxEntry[] {
-    return this.db.all(
-      `SELECT first_span AS firstSpan, span_count AS spanCount, envelope, body
-       FROM outbox JOIN documents ON documents.id = document_id
-       WHERE first_span >= ${HOLDING_SPAN} AND first_span < ? ORDER BY first_span`,
-      from,
-      to,
+  /** Queues the root span of a trace. `body` is a `RunDocument`. */
+  appendRoot(runId: number | null, envelope: Envelope, body: string, recordedAt: number): void {
+    this.startRow({
+      spanCount: 1,
+      recordedAt,
+      firstResult: null,
+      runId,
+      envelope: JSON.stringify(envelope),
+      body,
+    });
+    this.spans++;
+    this.bytes += body.length;
+  }
+
+  /** The entries that hold any span of the range. Those of a run that has been removed are left out. */
+  read(range: SpanRange): OutboxEntry[] {
+    const rows = this.db.all<OutboxRow>(
+      `${SELECT_ROWS} WHERE first_span >= ${HOLDING_SPAN} AND first_span < ? ORDER BY first_span`,
+      range.from,
+      range.to,
     );
+    return entriesOf(this.db, rows, range, this.labelsOfScope);
   }
 
   /** The number of the first span of the entry that holds this one. */
   entryStart(span: number): number {
-    return this.holding(span)?.firstSpan ?? this.spans;
+    const row = this.holding(span);
+    return row ? (row.resultCount > 1 ? span : row.firstSpan) : this.spans;
   }
 
   /** The number of the first span after the entry that holds this one. */
   entryEnd(span: number): number {
-    const entry = this.holding(span);
-    return entry ? entry.firstSpan + entry.spanCount : this.spans;
+    const row = this.holding(span);
+    return row ? (row.resultCount > 1 ? span + 1 : row.firstSpan + row.spanCount) : this.spans;
   }
 
-  /** The stored size of the entries from this span on. */
+  /** About the size of the entries from this span on. */
   bytesFrom(span: number): number {
     return this.bytes - (this.holding(span)?.firstByte ?? this.bytes);
   }
 
   /** The first span from which on the entries fit in `maxBytes`. */
   firstSpanWithin(maxBytes: number, from: number): number {
-    const clause = 'WHERE first_span >= ? AND first_byte >= ? ORDER BY first_span LIMIT 1';
-    return (
-      this.db.get<EntryBounds>(`${SELECT_BOUNDS} ${clause}`, from, this.bytes - maxBytes)?.firstSpan ??
-      this.spans
+    return this.firstSpanWhere('first_span >= ? AND first_byte >= ?', from, this.bytes - maxBytes);
+  }
+
+  /** The oldest span that any of these destinations has yet to receive. */
+  oldestNeeded(destinations: readonly string[]): number {
+    return Math.min(this.spans, ...destinations.map((name) => oldestUnsent(this.destination(name))));
+  }
+
+  /** The id of the oldest result that the queue still refers to. */
+  oldestResult(): number | undefined {
+    const sql = 'SELECT first_result FROM outbox WHERE first_result IS NOT NULL ORDER BY first_span LIMIT 1';
+    return this.db.column<number>(sql)[0];
+  }
+
+  /** Forgets up to `limit` rows that were queued before a time, and come before a span. Returns how many. */
+  expire(recordedBefore: number, spansBefore: number, limit: number): number {
+    const rows = this.db.tuples<[number, number]>(
+      'SELECT first_span + span_count, recorded_at FROM outbox ORDER BY first_span LIMIT ?',
+      limit,
     );
-  }
-
-  /** The document that this span is made from; later spans are made from later documents. */
-  documentOf(span: number): number | undefined {
-    return this.holding(span)?.documentId;
-  }
-
-  /** Forgets the entries whose documents have lost their detail. */
-  dropThrough(documentId: number): void {
-    const clause = 'WHERE document_id > ? ORDER BY first_span LIMIT 1';
-    const kept = this.db.get<EntryBounds>(`${SELECT_BOUNDS} ${clause}`, documentId);
-    this.db.run('DELETE FROM outbox WHERE first_span < ?', kept?.firstSpan ?? this.spans);
+    const kept = rows.findIndex(([end, recordedAt]) => end > spansBefore || recordedAt >= recordedBefore);
+    const count = kept < 0 ? rows.length : kept;
+    if (count > 0) this.db.run('DELETE FROM outbox WHERE first_span < ?', rows[count - 1]?.[0]);
+    return count;
   }
 
   /** A destination that is new, or was away for longer than detail is kept, starts at the oldest span left. */
@@ -175,14 +167,44 @@ export class Outbox {
     this.db.run('INSERT OR REPLACE INTO destinations VALUES (?, ?)', name, JSON.stringify(state));
   }
 
-  private oldest(): number {
-    return this.db.get<EntryBounds>(`${SELECT_BOUNDS} ORDER BY first_span LIMIT 1`)?.firstSpan ?? this.spans;
+  private startRow(row: Omit<OutboxRow, 'firstSpan' | 'firstByte' | 'resultCount'>): void {
+    this.writeRow();
+    this.unwritten = { ...row, firstSpan: this.spans, firstByte: this.bytes, resultCount: 1 };
   }
 
-  private holding(span: number): EntryBounds | undefined {
+  private writeRow(): void {
+    if (!this.unwritten) return;
+    const { firstSpan, spanCount, firstByte, recordedAt, firstResult, resultCount, runId, envelope, body } =
+      this.unwritten;
+    const sql = 'INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    this.db.run(
+      sql,
+      firstSpan,
+      spanCount,
+      firstByte,
+      recordedAt,
+      firstResult,
+      resultCount,
+      runId,
+      envelope,
+      body,
+    );
+    this.unwritten = undefined;
+  }
+
+  private oldest(): number {
+    return this.firstSpanWhere('TRUE');
+  }
+
+  private firstSpanWhere(condition: string, ...parameters: number[]): number {
+    const sql = `SELECT first_span FROM outbox WHERE ${condition} ORDER BY first_span LIMIT 1`;
+    return this.db.column<number>(sql, ...parameters)[0] ?? this.spans;
+  }
+
+  private holding(span: number): OutboxRow | undefined {
     if (span >= this.spans) return undefined;
     return this.db.get(
-      `${SELECT_BOUNDS} WHERE first_span >= ${HOLDING_SPAN} ORDER BY first_span LIMIT 1`,
+      `${SELECT_ROWS} WHERE first_span >= ${HOLDING_SPAN} ORDER BY first_span LIMIT 1`,
       span,
     );
   }

@@ -1,5 +1,5 @@
 /** What the ledger stores. The JSON shapes here are on users' disks: fields may be added, never changed. */
-import type { Group, Outcome, Run, RunHeader, SpanReference, StepCache } from '../model/index.js';
+import type { Group, Outcome, Run, RunHeader, SpanReference, StepCache, Test } from '../model/index.js';
 
 /** One set of the labels that every result series has. */
 export type ScopeLabels = { suite: string; format: string; ref_kind: string } & Record<string, string>;
@@ -8,6 +8,8 @@ export interface Scope {
   id: number;
   labels: ScopeLabels;
   recordedAt: number;
+  /** The labels that some of its runs had when they were recorded, and that their keys hold. */
+  formerLabels: ScopeLabels[];
 }
 
 export interface StepSummary {
@@ -20,22 +22,35 @@ export interface StepSummary {
   cache?: Omit<StepCache, 'explanation'>;
 }
 
-/** The figures of a test that windows, lists and backfill need. Kept for good. */
-export interface TestSummary {
+/** What stays the same from one execution of a test to the next. */
+export type TestDescription = Pick<
+  Test,
+  | 'id'
+  | 'caseKey'
+  | 'name'
+  | 'platform'
+  | 'viewport'
+  | 'model'
+  | 'configuration'
+  | 'agent'
+  | 'regression'
+  | 'owner'
+>;
+
+/** What a failure has in common with others. */
+export interface Cause {
   id: string;
-  name: string;
-  platform?: string;
-  viewport?: string;
-  flaky?: true;
-  isClip?: true;
-  durationMs?: number;
+  message: string;
+}
+
+/** What history needs of a test besides its outcome and times. They outlast its steps, and a plain pass has none. */
+export interface TestFigures {
   reason?: string;
   explanation?: string;
   /** The span where it went wrong; see `spanIdOf`. */
   failingSpan?: number;
+  cause?: Cause;
   cacheSource?: string;
-  model?: string;
-  configuration?: string;
   scores?: Record<string, number>;
   inputTokens?: number;
   outputTokens?: number;
@@ -88,8 +103,14 @@ export interface RunTrace extends SpanReference {
 export interface RunRecord {
   id: number;
   key: string;
+  suiteId: number;
+  /** Whose history it is part of. That changes with the labels of its folder. */
   scopeId: number;
+  /** Where it was counted. */
+  firstScopeId: number;
   batch: string | null;
+  branch: string | null;
+  commit: string | null;
   startTime: number;
   endTime: number;
   /** Null, like `closedAt` and `summary`, while the run is open. */
@@ -99,6 +120,8 @@ export interface RunRecord {
   activeAt: number;
   /** When its newest result passes the timeout. */
   closesAfter: number;
+  /** Some result of it has failed, so no later one can make it worse. */
+  hasFailed: boolean;
   header: RunHeader;
   trace: RunTrace;
   summary: RunSummary | null;
@@ -130,37 +153,50 @@ export interface PartsOverview {
   shards: number;
 }
 
-interface ResultRecord {
+/** What the results have in common that one reading of a report put into one trace. */
+export interface Arrival {
+  runId: number;
+  partId: number;
+  scopeId: number;
+  /** The suite's name at the time, which their keys hold. */
+  suite: string;
+  /** The watched folder that artifact paths are relative to. */
+  root: string | null;
+  path: string | null;
+  writtenAt: number;
+  recordedAt: number;
+  traceId: string;
+  rootSpanId: string;
+  /** Each test has a trace of its own, which links to the span above. */
+  isTracePerTest: boolean;
+}
+
+export interface ResultRecord extends SpanReference {
   id: number;
   key: string;
   runId: number;
-  /** A digest of the figures, which tells a revision from a copy. */
-  fingerprint: string;
+  partId: number;
+  caseId: number;
   startTime: number;
   endTime: number;
-  traceId: string;
-  /** The watched folder that artifact paths are relative to. */
   root: string | null;
-  documentId: number;
-}
-
-export interface TestRecord extends ResultRecord {
-  partId: number;
-  historyKey: string;
-  /** Recorded as it stood when its run ended; 0 or 1. */
-  abandoned: number;
-  outcome: Outcome;
-  summary: TestSummary;
-}
-
-export interface GroupRecord extends ResultRecord {
-  scopeId: number;
-  scenario: string | null;
-  outcome: Outcome | null;
   recordedAt: number;
 }
 
-export interface StoredGroup extends GroupRecord {
+export interface TestRecord extends ResultRecord {
+  outcome: Outcome;
+  /** It passed only after a retry. */
+  flaky: boolean;
+  isClip: boolean;
+  durationMs: number | undefined;
+  /** Counters and spans keep an earlier version. */
+  isRevision: boolean;
+  hasLostDetail: boolean;
+  description: TestDescription;
+  figures: TestFigures;
+}
+
+export interface StoredGroup extends ResultRecord {
   group: Group;
 }
 
@@ -194,6 +230,11 @@ export interface SeriesRecord {
   totals: number[];
   /** By index in `totals`. */
   exemplars?: Record<number, Exemplar>;
+  /** When its newest result ran, and when that was recorded. */
+  happenedAt: number;
+  recordedAt: number;
+  /** When it left the page, to free the place of an idle label value. */
+  retiredAt: number | null;
 }
 
 /** A series id, then pairs of an index in its totals and the amount added there. */

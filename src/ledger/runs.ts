@@ -1,25 +1,24 @@
 import type { Database } from './database.js';
 import { isStorageError, parseStored } from './errors.js';
-import type { PartRecord, PartsOverview, RunRecord } from './records.js';
+import type { RunRecord } from './records.js';
 
-type RunRow = Omit<RunRecord, 'header' | 'trace' | 'summary'> & {
+type RunRow = Omit<RunRecord, 'hasFailed' | 'header' | 'trace' | 'summary'> & {
+  hasFailed: number;
   header: string;
   trace: string;
   summary: string | null;
 };
 
 const SELECT_RUNS = `
-  SELECT id, key, scope_id AS scopeId, batch, start_time AS startTime, end_time AS endTime, outcome,
-    closed_at AS closedAt, active_at AS activeAt, closes_after AS closesAfter, header, trace, summary
+  SELECT id, key, suite_id AS suiteId, scope_id AS scopeId, first_scope_id AS firstScopeId, batch, branch,
+    commit_id AS "commit", start_time AS startTime, end_time AS endTime, outcome, closed_at AS closedAt,
+    active_at AS activeAt, closes_after AS closesAfter, has_failed AS hasFailed, header, trace, summary
   FROM runs`;
-
-const SELECT_PARTS = `
-  SELECT id, key, run_id AS runId, path, shard, completion, outcome, start_time AS startTime, end_time AS endTime, timing
-  FROM parts`;
 
 function toRecord(row: RunRow): RunRecord {
   return {
     ...row,
+    hasFailed: row.hasFailed === 1,
     header: parseStored(row.header) as RunRecord['header'],
     trace: parseStored(row.trace) as RunRecord['trace'],
     summary: parseStored(row.summary ?? 'null') as RunRecord['summary'],
@@ -30,6 +29,9 @@ function toRow(run: Omit<RunRecord, 'id'>): Omit<RunRow, 'id'> {
   const { header, trace, summary } = run;
   return {
     ...run,
+    branch: header.ci?.branch ?? null,
+    commit: header.ci?.commit ?? null,
+    hasFailed: Number(run.hasFailed),
     header: JSON.stringify(header),
     trace: JSON.stringify(trace),
     summary: summary && JSON.stringify(summary),
@@ -42,12 +44,17 @@ export interface DueRun {
   isBatch: number;
 }
 
-/** A wrong time zone stays within this, and mends itself within hours. The `ran_at` column has the same rule. */
-export const CLOCK_TOLERANCE_MS = 86_400_000;
+/** Clocks that are further apart than this are reported. */
+export const CLOCK_TOLERANCE_MS = 5 * 60_000;
 
-export function isFromFuture({ startTime, closedAt }: RunRecord): boolean {
-  return closedAt !== null && startTime > closedAt + CLOCK_TOLERANCE_MS;
+/** How far a run's end lies past the time when it was recorded, if that is more than clocks usually differ. */
+export function msAhead({ endTime, closedAt, activeAt }: RunRecord): number {
+  const ahead = endTime - (closedAt ?? activeAt);
+  return ahead > CLOCK_TOLERANCE_MS ? ahead : 0;
 }
+
+/** Newest first. A run dated in the future counts as having run when it closed. */
+export const NEWEST_RUN_FIRST = 'runs.ran_at DESC, runs.start_time DESC, runs.key';
 
 export class RunStore {
   private openCount = 0;
@@ -56,20 +63,52 @@ export class RunStore {
 
   add(run: Omit<RunRecord, 'id'>): RunRecord {
     const id = this.db.run(
-      `INSERT INTO runs VALUES (NULL, @key, @scopeId, @batch, @startTime, @endTime, @outcome, @closedAt,
-         @activeAt, @closesAfter, @header, @trace, @summary)`,
+      `INSERT INTO runs VALUES (NULL, @key, @suiteId, @scopeId, @firstScopeId, @batch, @branch, @commit, @startTime, @endTime, @outcome, @closedAt,
+         @activeAt, @closesAfter, @hasFailed, @header, @trace, @summary, 0, 0, 0)`,
       toRow(run),
     );
     return { ...run, id };
   }
 
-  save(run: RunRecord): void {
+  /** `queuedThrough` is the end of the span queue, which holds all the run's spans so far. */
+  save(run: RunRecord, queuedThrough: number): void {
     this.db.run(
-      `UPDATE runs SET start_time = @startTime, end_time = @endTime, outcome = @outcome, closed_at = @closedAt,
-         active_at = @activeAt, closes_after = @closesAfter, header = @header, trace = @trace, summary = @summary
+      `UPDATE runs SET branch = @branch, commit_id = @commit, start_time = @startTime, end_time = @endTime,
+         outcome = @outcome, closed_at = @closedAt, active_at = @activeAt, closes_after = @closesAfter,
+         has_failed = @hasFailed, header = @header, trace = @trace, summary = @summary,
+         queued_through = max(queued_through, @queuedThrough)
        WHERE id = @id`,
-      toRow(run),
+      { ...toRow(run), queuedThrough },
     );
+  }
+
+  /** Says whether a closed run has changed since its summary was worked out. */
+  setStale(id: number, isStale: boolean): void {
+    this.db.run('UPDATE runs SET is_stale = ? WHERE id = ?', Number(isStale), id);
+  }
+
+  stale(): RunRecord[] {
+    return this.select('WHERE is_stale = 1');
+  }
+
+  /** Makes runs part of another scope's history. */
+  move(ids: readonly number[], scopeId: number): void {
+    const sql = 'UPDATE runs SET scope_id = ? WHERE id IN (SELECT value FROM json_each(?))';
+    this.db.run(sql, scopeId, JSON.stringify(ids));
+  }
+
+  idsIn(scopeId: number): number[] {
+    return this.db.column('SELECT id FROM runs WHERE scope_id = ?', scopeId);
+  }
+
+  /** The runs that were counted in a scope, and have since become another's. */
+  movedFrom(scopeId: number): RunRecord[] {
+    return this.select('WHERE first_scope_id = ? AND scope_id != first_scope_id', scopeId);
+  }
+
+  /** Open or closed. */
+  newestIn(scopeId: number): RunRecord | undefined {
+    return this.select('WHERE scope_id = ? ORDER BY start_time DESC LIMIT 1', scopeId)[0];
   }
 
   /** Runs that match an SQL clause, which must not hold any outside text: pass that as parameters. */
@@ -77,8 +116,13 @@ export class RunStore {
     return this.db.all<RunRow>(`${SELECT_RUNS} ${clause}`, ...parameters).map(toRecord);
   }
 
+  /** For an id from before a removal. */
+  find(id: number): RunRecord | undefined {
+    return this.select('WHERE id = ?', id)[0];
+  }
+
   byId(id: number): RunRecord {
-    const [run] = this.select('WHERE id = ?', id);
+    const run = this.find(id);
     if (!run) throw new Error(`The ledger has no run ${id}`);
     return run;
   }
@@ -89,7 +133,7 @@ export class RunStore {
 
   /** Oldest first. */
   all(): RunRecord[] {
-    return this.select('ORDER BY start_time, id');
+    return this.select('WHERE NOT is_expired ORDER BY start_time, id');
   }
 
   open(): RunRecord[] {
@@ -119,6 +163,18 @@ export class RunStore {
     );
   }
 
+  /** Ends the wait of a batch's open runs that were over before a time, and whose files are all whole. */
+  closeSoon(batch: string, endedBefore: number, now: number): void {
+    this.db.run(
+      `UPDATE runs INDEXED BY runs_open SET closes_after = min(closes_after, ?)
+       WHERE closed_at IS NULL AND batch = ? AND end_time <= ?
+         AND NOT EXISTS (SELECT 1 FROM parts WHERE run_id = runs.id AND completion != 'complete')`,
+      now,
+      batch,
+      endedBefore,
+    );
+  }
+
   /** The latest run of a batch that overlaps a span of time. */
   inBatch(batch: string, from: number, to: number): RunRecord | undefined {
     return this.select(
@@ -135,13 +191,13 @@ export class RunStore {
    */
   closedIn(scopeId: number, until: number, limit: number): RunRecord[] {
     return this.select(
-      `WHERE scope_id = ? AND closed_at IS NOT NULL AND end_time <= ?
-       ORDER BY ran_at DESC, start_time DESC, key LIMIT ?`,
+      `WHERE scope_id = ? AND closed_at IS NOT NULL AND end_time <= ? AND NOT is_expired
+       ORDER BY ${NEWEST_RUN_FIRST} LIMIT ?`,
       scopeId,
       until,
       limit,
     ).map((run) => {
-      const ahead = isFromFuture(run) ? run.endTime - (run.closedAt ?? 0) : 0;
+      const ahead = msAhead(run);
       return { ...run, startTime: run.startTime - ahead, endTime: run.endTime - ahead };
     });
   }
@@ -150,50 +206,5 @@ export class RunStore {
   endTimesIn(scopeId: number, until: number): number[] {
     const sql = 'SELECT end_time AS endTime FROM runs WHERE scope_id = ? AND end_time <= ? ORDER BY end_time';
     return this.db.all<{ endTime: number }>(sql, scopeId, until).map(({ endTime }) => endTime);
-  }
-
-  addPart(part: Omit<PartRecord, 'id'>): PartRecord {
-    const id = this.db.run(
-      'INSERT INTO parts VALUES (NULL, @key, @runId, @path, @shard, @completion, @outcome, @startTime, @endTime, @timing)',
-      part,
-    );
-    return { ...part, id };
-  }
-
-  savePart(part: PartRecord): void {
-    this.db.run(
-      `UPDATE parts SET shard = @shard, completion = @completion, outcome = @outcome, start_time = @startTime, end_time = @endTime,
-         timing = @timing WHERE id = @id`,
-      part,
-    );
-  }
-
-  completePart(id: number): void {
-    this.db.run(`UPDATE parts SET completion = 'complete' WHERE id = ?`, id);
-  }
-
-  partByKey(key: string): PartRecord | undefined {
-    return this.db.get(`${SELECT_PARTS} WHERE key = ?`, key);
-  }
-
-  partsOf(runId: number): PartRecord[] {
-    return this.db.all(`${SELECT_PARTS} WHERE run_id = ? ORDER BY id`, runId);
-  }
-
-  /** A part with no times of its own says nothing about when the run was, unless none has any. */
-  overviewOf(runId: number): PartsOverview {
-    return this.db.get(
-      `SELECT coalesce(min(start_time) FILTER (WHERE timing != 'none'), min(start_time)) AS startTime,
-         coalesce(max(end_time) FILTER (WHERE timing != 'none'), max(end_time)) AS endTime,
-         sum(timing != 'none') AS timed,
-         sum(completion = 'partial') AS partial, sum(completion != 'complete') AS unfinished,
-         count(DISTINCT coalesce(shard, key)) AS shards
-       FROM parts WHERE run_id = ?`,
-      runId,
-    ) as PartsOverview;
-  }
-
-  hasPartFrom(runId: number, path: string): boolean {
-    return this.db.get('SELECT 1 FROM parts WHERE run_id = ? AND path = ?', runId, path) !== undefined;
   }
 }

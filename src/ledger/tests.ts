@@ -1,124 +1,135 @@
-import { isResultOf, type Test } from '../model/index.js';
+import type { Outcome, Test } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
-import type { TestRecord, TestSummary } from './records.js';
+import { bytesOf, KIND, outcomeOf, unpackText } from './packing.js';
+import type { TestDescription, TestFigures, TestRecord } from './records.js';
+import { END_TIME, recordOf, type ResultRow, SELECT_RESULTS, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
-export type KnownTest = Pick<TestRecord, 'id' | 'runId' | 'partId' | 'fingerprint'>;
-
-export type StoredTest = Pick<TestRecord, 'id' | 'outcome' | 'endTime' | 'summary'>;
-
-type TestRow = Omit<TestRecord, 'summary'> & { summary: string };
-
-const SELECT_KNOWN = 'SELECT id, run_id AS runId, part_id AS partId, fingerprint FROM tests';
-const SELECT_TESTS = `
-  SELECT id, key, run_id AS runId, part_id AS partId, history_key AS historyKey, fingerprint, abandoned, outcome,
-    start_time AS startTime, end_time AS endTime, trace_id AS traceId, root, document_id AS documentId, summary
-  FROM tests`;
-
-function toRecord<Row extends Pick<TestRow, 'summary'>>(
-  row: Row,
-): Omit<Row, 'summary'> & Pick<TestRecord, 'summary'> {
-  return { ...row, summary: parseStored(row.summary) as TestSummary };
+/** An execution without its names, which are costly to read and the same from run to run. */
+export interface BareTest {
+  id: number;
+  caseId: number;
+  descriptionId: number;
+  isClip: boolean;
+  outcome: Outcome;
+  flaky: boolean;
+  endTime: number;
+  durationMs: number | undefined;
+  figures: TestFigures;
 }
 
+export interface OutcomeCount {
+  outcome: Outcome;
+  count: number;
+  flaky: number;
+}
+
+/** The present version of a test or a clip. */
+export const IS_TEST = `kind < ${KIND.group} AND NOT is_replaced`;
+
+const NO_FIGURES: TestFigures = Object.freeze({});
+
+function figuresOf(text: string | null): TestFigures {
+  return text === null ? NO_FIGURES : (parseStored(text) as TestFigures);
+}
+
+function toRecord(row: ResultRow): TestRecord {
+  return {
+    ...recordOf(row),
+    outcome: outcomeOf(row.outcome ?? -1),
+    flaky: row.isFlaky === 1,
+    isClip: row.kind === KIND.clip,
+    durationMs: row.durationMs ?? undefined,
+    isRevision: row.isRevision === 1,
+    hasLostDetail: row.hasLostDetail === 1,
+    description: parseStored(row.description) as TestDescription,
+    figures: figuresOf(row.summary),
+  };
+}
+
+/** Reads tests and clips. */
 export class TestStore {
   constructor(private readonly db: Database) {}
 
-  known(key: string): KnownTest | undefined {
-    return this.db.get(`${SELECT_KNOWN} WHERE key = ?`, key);
-  }
-
-  /** Whether a run has an execution of any of these tests. */
-  hasAnyIn(runId: number, historyKeys: readonly string[]): boolean {
-    const sql = 'SELECT 1 FROM tests WHERE run_id = ? AND history_key IN (SELECT value FROM json_each(?))';
-    return this.db.get(sql, runId, JSON.stringify(historyKeys)) !== undefined;
-  }
-
-  abandonedIn(runId: number): TestRecord[] {
-    return this.db.all<TestRow>(`${SELECT_TESTS} WHERE run_id = ? AND abandoned = 1`, runId).map(toRecord);
-  }
-
-  add(test: Omit<TestRecord, 'id'>): void {
-    // By position: binding by name takes longer than the insert.
-    this.db.run(
-      'INSERT INTO tests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-      test.key,
-      test.runId,
-      test.partId,
-      test.historyKey,
-      test.fingerprint,
-      test.abandoned,
-      test.outcome,
-      test.startTime,
-      test.endTime,
-      test.traceId,
-      test.root,
-      test.documentId,
-      JSON.stringify(test.summary),
-    );
-  }
-
-  revise(test: Pick<TestRecord, 'id' | 'fingerprint' | 'outcome' | 'documentId' | 'summary'>): void {
-    this.db.run(
-      `UPDATE tests SET fingerprint = @fingerprint, outcome = @outcome, document_id = @documentId,
-         summary = @summary WHERE id = @id`,
-      { ...test, summary: JSON.stringify(test.summary) },
-    );
+  /** Tests that match an SQL clause, which must not hold any outside text: pass that as parameters. */
+  select(clause: string, ...parameters: unknown[]): TestRecord[] {
+    return this.db.all<ResultRow>(`${SELECT_RESULTS} ${clause}`, ...parameters).map(toRecord);
   }
 
   byId(id: number): TestRecord {
-    const row = this.db.get<TestRow>(`${SELECT_TESTS} WHERE id = ?`, id);
-    if (!row) throw new Error(`The ledger has no test ${id}`);
-    return toRecord(row);
+    const [record] = this.select('WHERE results.id = ?', id);
+    if (!record) throw new Error(`The ledger has no test ${id}`);
+    return record;
   }
 
   byKey(key: string): TestRecord | undefined {
-    const row = this.db.get<TestRow>(`${SELECT_TESTS} WHERE key = ?`, key);
-    return row && toRecord(row);
+    if (!/^[\da-f]{32}$/.test(key)) return undefined;
+    const clause = `WHERE results.id = (SELECT result_id FROM keys WHERE key = ?) AND ${IS_TEST}`;
+    return this.select(clause, bytesOf(key))[0];
+  }
+
+  /** The test as the model, with whatever detail retention has left. */
+  read(id: number): Test {
+    const row = this.db.get<ResultRow>(`${SELECT_WHOLE_RESULTS} WHERE results.id = ?`, id);
+    if (!row) throw new Error(`The ledger has no test ${id}`);
+    return parseStored(unpackText(row)) as Test;
   }
 
   /** In the order they were recorded. */
-  ofRun(runId: number): TestRecord[] {
-    return this.db.all<TestRow>(`${SELECT_TESTS} WHERE run_id = ? ORDER BY id`, runId).map(toRecord);
+  idsOf(runId: number): number[] {
+    return this.db.column(`SELECT id FROM results WHERE run_id = ? AND ${IS_TEST} ORDER BY id`, runId);
   }
 
-  /** What a run's summary is made of, in the order they were recorded. */
-  summariesOf(runId: number): Pick<TestRecord, 'outcome' | 'summary'>[] {
-    const sql = 'SELECT outcome, summary FROM tests WHERE run_id = ? ORDER BY id';
-    return this.db.all<Pick<TestRow, 'outcome' | 'summary'>>(sql, runId).map(toRecord);
+  /** Whether a run has an execution of any of these cases. */
+  hasAnyIn(run: { id: number; suiteId: number }, caseKeys: readonly string[]): boolean {
+    const sql = `
+      SELECT 1 FROM json_each(?) CROSS JOIN cases ON suite_id = ? AND cases.key = unhex(value)
+        CROSS JOIN results ON run_id = ? AND case_id = cases.id`;
+    return this.db.get(sql, JSON.stringify(caseKeys), run.suiteId, run.id) !== undefined;
+  }
+
+  /** Those that were recorded as they stood when their run ended. */
+  abandonedIn(runId: number): TestRecord[] {
+    return this.select('WHERE results.run_id = ? AND is_abandoned = 1 AND NOT is_replaced', runId);
+  }
+
+  countByOutcome(runId: number): OutcomeCount[] {
+    return this.db
+      .tuples<[number, number, number]>(
+        `SELECT outcome, count(*), sum(is_flaky) FROM results WHERE run_id = ? AND ${IS_TEST} GROUP BY outcome`,
+        runId,
+      )
+      .map(([outcome, count, flaky]) => ({ outcome: outcomeOf(outcome), count, flaky }));
+  }
+
+  /** Of the tests that have any, in the order they were recorded. */
+  figuresOf(runId: number): TestFigures[] {
+    const sql = `SELECT summary FROM results WHERE run_id = ? AND ${IS_TEST} AND summary IS NOT NULL ORDER BY id`;
+    return this.db.column<string>(sql, runId).map(figuresOf);
   }
 
   /** A run's tests a page at a time, so that the reader can give way between pages. */
-  *pagesOf(runId: number, size: number): Generator<StoredTest[]> {
-    const ids = this.db.all<{ id: number }>('SELECT id FROM tests WHERE run_id = ? ORDER BY id', runId);
+  *pagesOf(runId: number, size: number): Generator<BareTest[]> {
+    const ids = this.idsOf(runId);
     for (let start = 0; start < ids.length; start += size) {
-      const rows = this.db.all<Pick<TestRow, keyof StoredTest>>(
-        'SELECT id, outcome, end_time AS endTime, summary FROM tests WHERE id IN (SELECT value FROM json_each(?))',
-        JSON.stringify(ids.slice(start, start + size).map(({ id }) => id)),
+      const rows = this.db.tuples<
+        [number, number, number, number, number, number, number, number | null, string | null]
+      >(
+        `SELECT results.id, case_id, description_id, kind, outcome, is_flaky, ${END_TIME}, duration_ms, summary
+         FROM json_each(?) CROSS JOIN results ON results.id = value`,
+        JSON.stringify(ids.slice(start, start + size)),
       );
-      yield rows.map(toRecord);
+      yield rows.map(([id, caseId, descriptionId, kind, outcome, flaky, endTime, durationMs, summary]) => ({
+        id,
+        caseId,
+        descriptionId,
+        isClip: kind === KIND.clip,
+        outcome: outcomeOf(outcome),
+        flaky: flaky === 1,
+        endTime,
+        durationMs: durationMs ?? undefined,
+        figures: figuresOf(summary),
+      }));
     }
-  }
-
-  setPending(runId: number, historyKey: string, partId: number, test: Test): void {
-    const sql = 'INSERT OR REPLACE INTO pending_tests VALUES (?, ?, ?, ?)';
-    this.db.run(sql, runId, historyKey, partId, JSON.stringify(test));
-  }
-
-  /** The tests of a run that were seen running and have no result. */
-  pendingOf(runId: number): { partId: number; test: Test }[] {
-    const sql = 'SELECT part_id AS partId, body FROM pending_tests WHERE run_id = ?';
-    const rows = this.db.all<{ partId: number; body: string }>(sql, runId);
-    const results = new Map<string, TestSummary[]>();
-    for (const { summary } of rows.length > 0 ? this.summariesOf(runId) : []) {
-      results.set(summary.id, [...(results.get(summary.id) ?? []), summary]);
-    }
-    return rows
-      .map(({ partId, body }) => ({ partId, test: parseStored(body) as Test }))
-      .filter(({ test }) => !results.get(test.id)?.some((result) => isResultOf(test, result)));
-  }
-
-  clearPending(runId: number): void {
-    this.db.run('DELETE FROM pending_tests WHERE run_id = ?', runId);
   }
 }

@@ -2,12 +2,18 @@ import type { Database } from './database.js';
 import { parseStored } from './errors.js';
 import type { IncrementRecord, Scope, ScopeLabels, SeriesChange, SeriesRecord } from './records.js';
 
+type SeriesRow = Omit<SeriesRecord, 'labels' | 'totals' | 'exemplars'> & {
+  labels: string;
+  totals: string;
+  exemplars: string | null;
+};
+
 interface ScopeEntry {
   scope: Scope;
   series: Map<string, SeriesRecord>;
 }
 
-function canonical(labels: Record<string, string>): string {
+export function canonical(labels: Record<string, string>): string {
   return JSON.stringify(Object.fromEntries(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
@@ -22,7 +28,7 @@ export function roundTotal(value: number): number {
   return Number.isInteger(value) ? value : Number(value.toFixed(9));
 }
 
-/** Counters and histograms. Held in memory, and written by the transaction that changed them. */
+/** Scopes, with their counters and histograms. Held in memory, and written by the transaction that changed them. */
 export class TotalsStore {
   private readonly byId = new Map<number, ScopeEntry>();
   private readonly byLabels = new Map<string, ScopeEntry>();
@@ -36,18 +42,17 @@ export class TotalsStore {
   /** Takes the stored values again, as after a rollback. */
   load(): void {
     for (const cache of [this.byId, this.byLabels, this.changedSeries, this.changedScopes]) cache.clear();
-    const scopes = this.db.all<{ id: number; labels: string; recordedAt: number }>(
-      'SELECT id, labels, recorded_at AS recordedAt FROM scopes ORDER BY id',
+    const scopes = this.db.all<{ id: number; labels: string; recordedAt: number; formerLabels: string }>(
+      'SELECT id, labels, recorded_at AS recordedAt, former_labels AS formerLabels FROM scopes ORDER BY id',
     );
-    for (const row of scopes) this.cache({ ...row, labels: parseStored(row.labels) as ScopeLabels });
-    const rows = this.db.all<{
-      id: number;
-      scopeId: number;
-      metric: string;
-      labels: string;
-      totals: string;
-      exemplars: string | null;
-    }>('SELECT id, scope_id AS scopeId, metric, labels, totals, exemplars FROM series ORDER BY id');
+    for (const row of scopes) {
+      const formerLabels = parseStored(row.formerLabels) as ScopeLabels[];
+      this.cache({ ...row, labels: parseStored(row.labels) as ScopeLabels, formerLabels });
+    }
+    const rows = this.db.all<SeriesRow>(
+      `SELECT id, scope_id AS scopeId, metric, labels, totals, exemplars, happened_at AS happenedAt,
+         recorded_at AS recordedAt, retired_at AS retiredAt FROM series ORDER BY id`,
+    );
     for (const row of rows) {
       const series: SeriesRecord = {
         ...row,
@@ -61,12 +66,20 @@ export class TotalsStore {
   }
 
   flush(): void {
-    for (const { id, totals, exemplars } of this.changedSeries) {
-      const sql = 'UPDATE series SET totals = ?, exemplars = ? WHERE id = ?';
-      this.db.run(sql, JSON.stringify(totals), exemplars ? JSON.stringify(exemplars) : null, id);
+    for (const { id, totals, exemplars, happenedAt, recordedAt, retiredAt } of this.changedSeries) {
+      this.db.run(
+        'UPDATE series SET totals = ?, exemplars = ?, happened_at = ?, recorded_at = ?, retired_at = ? WHERE id = ?',
+        JSON.stringify(totals),
+        exemplars ? JSON.stringify(exemplars) : null,
+        happenedAt,
+        recordedAt,
+        retiredAt,
+        id,
+      );
     }
-    for (const { id, recordedAt } of this.changedScopes) {
-      this.db.run('UPDATE scopes SET recorded_at = ? WHERE id = ?', recordedAt, id);
+    for (const { id, labels, recordedAt, formerLabels } of this.changedScopes) {
+      const sql = 'UPDATE scopes SET labels = ?, recorded_at = ?, former_labels = ? WHERE id = ?';
+      this.db.run(sql, canonical(labels), recordedAt, JSON.stringify(formerLabels), id);
     }
     this.changedSeries.clear();
     this.changedScopes.clear();
@@ -86,8 +99,23 @@ export class TotalsStore {
 
   addScope(labels: ScopeLabels, recordedAt: number): Scope {
     const text = canonical(labels);
-    const id = this.db.run('INSERT INTO scopes VALUES (NULL, ?, ?)', text, recordedAt);
-    return this.cache({ id, labels: parseStored(text) as ScopeLabels, recordedAt });
+    const id = this.db.run('INSERT INTO scopes (labels, recorded_at) VALUES (?, ?)', text, recordedAt);
+    return this.cache({ id, labels: parseStored(text) as ScopeLabels, recordedAt, formerLabels: [] });
+  }
+
+  changeScope(scope: Scope, changes: Partial<Omit<Scope, 'id'>>): void {
+    const entry = this.entry(scope.id);
+    this.byLabels.delete(canonical(scope.labels));
+    Object.assign(scope, changes);
+    this.byLabels.set(canonical(scope.labels), entry);
+    this.changedScopes.add(scope);
+  }
+
+  changeSeries(
+    series: SeriesRecord,
+    changes: Partial<Pick<SeriesRecord, 'retiredAt' | 'totals' | 'exemplars'>>,
+  ): void {
+    this.changedSeries.add(Object.assign(series, changes));
   }
 
   seriesOf(scopeId: number): IterableIterator<SeriesRecord> {
@@ -101,9 +129,9 @@ export class TotalsStore {
   /** Starts a series at zero. */
   addSeries(scopeId: number, metric: string, labels: Record<string, string>, size: number): SeriesRecord {
     const totals = new Array<number>(size).fill(0);
-    const sql = 'INSERT INTO series VALUES (NULL, ?, ?, ?, ?, NULL)';
+    const sql = 'INSERT INTO series VALUES (NULL, ?, ?, ?, ?, NULL, 0, 0, NULL)';
     const id = this.db.run(sql, scopeId, metric, JSON.stringify(labels), JSON.stringify(totals));
-    const series = { id, scopeId, metric, labels, totals };
+    const series = { id, scopeId, metric, labels, totals, happenedAt: 0, recordedAt: 0, retiredAt: null };
     this.entry(scopeId).series.set(seriesKey(metric, labels), series);
     return series;
   }
@@ -118,6 +146,8 @@ export class TotalsStore {
         series.totals[index] = roundTotal((series.totals[index] ?? 0) + amount);
         change.push(index, roundTotal(amount));
       }
+      series.happenedAt = Math.max(series.happenedAt, Math.min(happenedAt, now));
+      series.recordedAt = now;
       this.changedSeries.add(series);
       changes.push(change);
     }

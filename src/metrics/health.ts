@@ -30,6 +30,7 @@ export const HEALTH = {
   openRuns: gauge('open_runs', 'Runs that have results and have not closed.'),
   stateWritable: gauge('state_writable', '0 while results cannot be stored, as on a full disk.'),
   stateSize: gauge('state_size_bytes', 'Size of the ledger.'),
+  diskFree: gauge('state_disk_free_bytes', 'Room left on the disk that holds the ledger.'),
   destinationUp: gauge(
     'destination_up',
     '1 while the destination takes spans. 0 while it fails, and until it is first reached.',

@@ -78,6 +78,10 @@ export function labelsOf(metric: Metric, values: readonly string[]): Record<stri
   return Object.fromEntries(metric.labels.map(({ name }, index) => [name, values[index] ?? '']));
 }
 
+export function seconds(ms: number | undefined): number | undefined {
+  return ms === undefined ? undefined : ms / 1000;
+}
+
 /** Gathers gauge values. No data means no series, so an absent or undefined figure is passed over. */
 export class Gauges {
   readonly samples: Sample[] = [];

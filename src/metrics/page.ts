@@ -1,13 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { LiveReports, ScopeReport } from '../history/index.js';
 import type { Ledger, Scope } from '../ledger/index.js';
 import { METRICS } from './catalogue.js';
 import { type Dialect, OPENMETRICS_END, writeByMetric, writeHeader, writeLabels } from './exposition.js';
 import type { Metric, Sample } from './metric.js';
-import { type GaugeOptions, gaugesOf } from './scope-gauges.js';
-import { RunCache } from './trends/history.js';
-
-/** What a commit changed in a scope. Gauges cost far more to compute, and only some commits move them. */
-export type Change = 'totals' | 'gauges';
+import { gaugesOf } from './scope-gauges.js';
 
 /** One scope's samples at a moment when its counters and gauges agreed. */
 export interface ScopeSamples {
@@ -17,56 +14,43 @@ export interface ScopeSamples {
 }
 
 interface Published extends ScopeSamples {
-  computedAt: number;
+  report: ScopeReport;
   text: Partial<Record<Dialect, Map<Metric, Buffer>>>;
 }
-
-/** Gauges also change with time alone, when a scenario goes idle. */
-const GAUGE_LIFETIME_MS = 3_600_000;
 
 /** The published samples. Scrapes read text that is already written, and never wait for a computation. */
 export class MetricsPage {
   private published = new Map<number, Published>();
-  private readonly changes = new Map<number, Change>();
+  private readonly changedTotals = new Set<number>();
   private pages: Partial<Record<Dialect, Buffer>> = {};
-  private readonly runCache: RunCache;
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly options: GaugeOptions,
-    private readonly now: () => number,
-  ) {
-    this.runCache = new RunCache(ledger);
+    private readonly reports: LiveReports,
+  ) {}
+
+  noteNewTotals(scopeId: number): void {
+    this.changedTotals.add(scopeId);
   }
 
-  noteChange(scopeId: number, change: Change, runId?: number): void {
-    if (this.changes.get(scopeId) !== 'gauges') this.changes.set(scopeId, change);
-    if (runId !== undefined) this.runCache.forget(runId);
-  }
-
-  /** Publishes what has changed. Nothing may be recorded until it resolves. */
+  /** Publishes the present reports, and the totals that go with them. Nothing may be recorded until it resolves. */
   async refresh(): Promise<void> {
-    const now = this.now();
     const next = new Map<number, Published>();
     let isChanged = false;
-    for (const scope of this.ledger.totals.scopes()) {
-      if (now - scope.recordedAt > this.options.idleAfterMs) continue;
+    for (const report of this.reports.all()) {
+      const { scope } = report;
       const previous = this.published.get(scope.id);
-      const change = this.changes.get(scope.id);
-      const keepsGauges = previous && change !== 'gauges' && now - previous.computedAt < GAUGE_LIFETIME_MS;
-      if (keepsGauges && !change) {
+      const keptGauges = previous?.report === report ? previous.gauges : undefined;
+      if (previous && keptGauges && !this.changedTotals.has(scope.id)) {
         next.set(scope.id, previous);
         continue;
       }
-      const gauges = keepsGauges
-        ? previous.gauges
-        : await gaugesOf(this.runCache, scope, this.options, { now });
-      const computedAt = keepsGauges ? previous.computedAt : now;
-      next.set(scope.id, { scope, totals: this.totalsOf(scope), gauges, computedAt, text: {} });
+      const gauges = keptGauges ?? gaugesOf(report, this.reports.options);
+      next.set(scope.id, { scope, totals: this.totalsOf(scope), gauges, report, text: {} });
       isChanged = true;
       await nextTurn();
     }
-    this.changes.clear();
+    this.changedTotals.clear();
     if (isChanged || next.size !== this.published.size) this.pages = {};
     this.published = next;
   }
@@ -85,8 +69,8 @@ export class MetricsPage {
 
   private totalsOf(scope: Scope): Sample[] {
     return [...this.ledger.totals.seriesOf(scope.id)].flatMap(
-      ({ metric: name, labels, totals, exemplars }) => {
-        const metric = METRICS.get(name);
+      ({ metric: name, labels, totals, exemplars, retiredAt }) => {
+        const metric = retiredAt === null ? METRICS.get(name) : undefined;
         return metric
           ? [{ metric, labels, values: [...totals], exemplars: exemplars && { ...exemplars } }]
           : [];

@@ -1,35 +1,28 @@
-import type { Scope } from '../ledger/index.js';
+import type { HistoryOptions, ScopeReport } from '../history/index.js';
 import { Gauges, type Sample } from './metric.js';
 import { setScenarioGauges } from './safety/gauges.js';
-import { loadHistory, type RunCache, type WindowSizes } from './trends/history.js';
-import { setTrendGauges } from './trends/index.js';
+import { setCacheGauges } from './trends/cache-gauges.js';
+import { setConfigurationGauges } from './trends/configuration-gauges.js';
+import { setLatestGauges } from './trends/latest-gauges.js';
+import { setSuiteGauges } from './trends/suite-gauges.js';
+import { setTestGauges } from './trends/test-gauges.js';
 
-export interface GaugeOptions {
-  windows: WindowSizes;
-  /** How many values one label may take in a scope. */
-  labelValueLimit: number;
-  /** How many tests of a scope get series of their own; the worst are kept. */
-  testSeriesLimit: number;
-  idleAfterMs: number;
-  /** How often the suite should run, where the user says so. */
-  expectedIntervalMs(suite: string): number | undefined;
+/** By bytes, since two texts that are not valid Unicode can differ here and be the same on the page. */
+function seriesKeyOf({ metric, labels }: Sample): string {
+  return Buffer.from([metric.name, ...Object.values(labels)].join('\0')).toString('latin1');
 }
 
-/** Live gauges take every run recorded by `now`; history takes those that had ended by `until`. */
-export type Moment = { now: number } | { until: number };
-
-export async function gaugesOf(
-  runs: RunCache,
-  scope: Scope,
-  options: GaugeOptions,
-  moment: Moment,
-): Promise<Sample[]> {
+/** A report as samples. */
+export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[] {
   const gauges = new Gauges();
-  const until = 'until' in moment ? moment.until : Number.MAX_SAFE_INTEGER;
-  await setTrendGauges(gauges, await loadHistory(runs, scope, options.windows, until), options);
-  for (const stored of runs.ledger.groups.newestScenarios(scope.id, until, options.labelValueLimit)) {
-    const age = 'now' in moment ? moment.now - stored.recordedAt : until - stored.endTime;
-    if (age <= options.idleAfterMs) setScenarioGauges(gauges, stored);
+  if (report.runs.length > 0) {
+    setLatestGauges(gauges, report);
+    setSuiteGauges(gauges, report);
+    setConfigurationGauges(gauges, report);
+    setCacheGauges(gauges, report, options.labelValueLimit);
+    setTestGauges(gauges, report, options.testSeriesLimit);
   }
-  return gauges.samples;
+  for (const stored of report.scenarios) setScenarioGauges(gauges, stored);
+  const seen = new Set<string>();
+  return gauges.samples.filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size);
 }

@@ -2,7 +2,7 @@ import type { Exemplar, Scope, SeriesRecord, TotalsStore } from '../ledger/index
 import { parseDuration, type SpanReference } from '../model/index.js';
 import { AGE_LABEL, AGES, RESULTS, SPLIT_BY_AGE } from './results/catalogue.js';
 import { type Metric, sizeOf } from './metric.js';
-import { SeriesFinder, type SeriesListener } from './series-finder.js';
+import { type LabelCap, SeriesFinder, type SeriesListener } from './series-finder.js';
 
 interface Cell {
   labelValues: readonly string[];
@@ -13,6 +13,12 @@ interface Cell {
 /** A span that shows a count or a measurement, and when it ended. */
 export interface Example extends SpanReference {
   time: number;
+}
+
+export interface LabelLimits {
+  /** How many values one label may take in a scope. */
+  labelValueLimit: number;
+  idleAfterMs: number;
 }
 
 export const NO_LABELS: readonly string[] = [];
@@ -45,19 +51,26 @@ export class Tally {
     if (example) keepNewest(cell, index, [example.traceId, example.spanId, value, example.time]);
   }
 
-  /** Adds everything to a scope's totals. Values of a label past `valueLimit` fold into `__other__`. */
-  commit(totals: TotalsStore, scope: Scope, valueLimit: number, happenedAt: number, now: number): void {
+  /** Adds everything to a scope's totals. Returns the labels of which some value was folded into `__other__`. */
+  commit(totals: TotalsStore, scope: Scope, limits: LabelLimits, happenedAt: number, now: number): string[] {
     const amounts: [SeriesRecord, number[]][] = [];
     const folds = new Tally();
     const listener: SeriesListener = {
       started: (series) => amounts.push([series, []]),
       folded: (label) => folds.add(RESULTS.folded, [label], 1),
     };
+    const time = timeOfIncrement(happenedAt, now);
+    const cap: LabelCap = {
+      valueLimit: limits.labelValueLimit,
+      // A backlog is recorded in moments, so the results' own times count too.
+      isIdle: (series) => Math.max(now - series.recordedAt, time - series.happenedAt) > limits.idleAfterMs,
+    };
     const take = (tally: Tally): void => {
       for (const [metric, cells] of tally.cells) {
-        const finder = new SeriesFinder(totals, scope.id, metric, valueLimit, listener);
-        for (const cell of cells.values()) {
-          const series = finder.find(cell.labelValues);
+        const finder = new SeriesFinder(totals, { scopeId: scope.id, metric, now }, cap, listener);
+        const found = [...cells.values()].map((cell) => [cell, finder.findShown(cell.labelValues)] as const);
+        for (const [cell, shown] of found) {
+          const series = shown ?? finder.start(cell.labelValues);
           amounts.push([series, cell.amounts]);
           for (const [index, exemplar] of Object.entries(cell.exemplars ?? {})) {
             // Prometheus refuses an exemplar older than the last, so one from the future would block the rest.
@@ -69,8 +82,9 @@ export class Tally {
     };
     take(this);
     take(folds);
-    take(tallyByAge(totals, scope, amounts, timeOfIncrement(happenedAt, now), now));
+    take(tallyByAge(totals, scope, amounts, time, now));
     totals.increase(scope, amounts, happenedAt, now);
+    return [...(folds.cells.get(RESULTS.folded)?.keys() ?? [])];
   }
 
   private cell(metric: Metric, labelValues: readonly string[]): Cell {

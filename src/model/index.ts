@@ -3,6 +3,7 @@ export * from './clock.js';
 export * from './collections.js';
 export * from './evaluation.js';
 export * from './fields.js';
+export * from './fingerprint.js';
 export * from './keys.js';
 export * from './limits.js';
 export * from './outcome.js';

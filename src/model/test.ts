@@ -65,7 +65,6 @@ export const testSchema = z.object({
 
 export type Attempt = z.infer<typeof attemptSchema>;
 export type Test = z.infer<typeof testSchema>;
-type TestIdentity = Pick<Test, 'id' | 'platform' | 'viewport'>;
 
 /** What a test is followed by from run to run, within its suite. */
 export type CaseIdentity = Pick<Test, 'id' | 'platform' | 'viewport' | 'model' | 'configuration' | 'caseKey'>;
@@ -75,16 +74,12 @@ export function caseKeyOf({ caseKey, id, platform, viewport, model, configuratio
   return caseKey ?? idOf(id, platform ?? '', viewport ?? '', model ?? '', configuration ?? '');
 }
 
-/** Ties together the executions of one test. */
-export function historyKeyOf(test: TestIdentity): string {
-  return idOf(test.id, test.platform, test.viewport);
-}
-
-/** Whether a result is that of a test seen running, which may not have named its platform or viewport yet. */
-export function isResultOf(running: TestIdentity, result: TestIdentity): boolean {
+/** Whether a result is that of a test seen running, which may not have named all that sets it apart yet. */
+export function isResultOf(running: CaseIdentity, result: CaseIdentity): boolean {
   return (
     running.id === result.id &&
-    (running.platform ?? result.platform) === result.platform &&
-    (running.viewport ?? result.viewport) === result.viewport
+    (['platform', 'viewport', 'model', 'configuration'] as const).every(
+      (field) => (running[field] ?? result[field]) === result[field],
+    )
   );
 }

@@ -1,7 +1,8 @@
 import type { Logger } from 'pino';
+import type { LiveReports } from '../history/index.js';
 import type { Pipeline, StorePush } from '../ingest/index.js';
 import type { DropReason, Ledger } from '../ledger/index.js';
-import type { GaugeOptions, MetricsPage } from '../metrics/index.js';
+import type { MetricsPage } from '../metrics/index.js';
 import type { RedactionOptions } from '../model/redact.js';
 
 /** Either of these opens the read routes. */
@@ -40,10 +41,11 @@ export interface ServerContext {
   ledger: Ledger;
   pipeline: Pipeline;
   storePush: StorePush;
+  reports: LiveReports;
   page: MetricsPage;
   destinations: () => DestinationStatus[];
   redaction: RedactionOptions;
-  gauges: GaugeOptions;
+  stateDirectory: string;
   traceLink?: string;
   version: string;
   now: () => number;

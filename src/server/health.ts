@@ -1,16 +1,17 @@
-import { DROP_REASONS } from '../ledger/index.js';
+import { diskOf, DROP_REASONS } from '../ledger/index.js';
 import { Gauges, HEALTH, type Sample } from '../metrics/index.js';
 import { PROBLEM_REASONS } from '../model/index.js';
 import type { ServerContext } from './context.js';
 
 export type HealthSources = Pick<
   ServerContext,
-  'ledger' | 'pipeline' | 'destinations' | 'traceLink' | 'version'
+  'ledger' | 'stateDirectory' | 'pipeline' | 'destinations' | 'traceLink' | 'version'
 >;
 
 /** The exporter's own series, as they stand. */
 export function healthSamples({
   ledger,
+  stateDirectory,
   pipeline,
   destinations,
   traceLink,
@@ -34,6 +35,7 @@ export function healthSamples({
   gauges.set(HEALTH.openRuns, [], ledger.runs.countOpen());
   gauges.set(HEALTH.stateWritable, [], storageError === undefined);
   gauges.set(HEALTH.stateSize, [], ledger.db.sizeBytes());
+  gauges.set(HEALTH.diskFree, [], diskOf(stateDirectory)?.freeBytes);
   for (const { name, isUp, pending, sent, dropped } of destinations()) {
     gauges.set(HEALTH.destinationUp, [name], isUp);
     gauges.set(HEALTH.spansPending, [name], pending);

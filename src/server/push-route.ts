@@ -41,12 +41,13 @@ async function accept(
   const query = new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1]);
   const receipts = await bodies.read(request.raw, (body) => context.storePush(body, query));
   return {
-    runs: receipts.map(({ run, suite, added, known, revised, isLate }) => ({
+    runs: receipts.map(({ run, suite, added, known, revised, isLate, folded }) => ({
       suite,
       runId: run?.header.runId,
       outcome: run?.outcome ?? undefined,
       closed: run?.closedAt !== null,
       late: isLate,
+      folded: folded.length > 0 ? folded : undefined,
       traceId: run?.trace.traceId,
       traceLink: run && traceLinkOf(context.traceLink, run.trace),
       tests: { added, known, revised },

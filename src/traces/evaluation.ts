@@ -1,10 +1,9 @@
-import type { RunDocument, RunSummary } from '../ledger/index.js';
+import type { RunDocument } from '../ledger/index.js';
 import {
   type Attributes,
   type Check,
-  isJudged,
   isOverruled,
-  OUTCOMES,
+  passRatioOf,
   type Score,
   type Step,
   type Test,
@@ -75,12 +74,6 @@ export function describeStepEvaluation(span: Span, step: Step): void {
   addJudgements(span, step);
 }
 
-/** The share of cases that passed. Skipped and blocked ones are not the agent's failures. */
-function scoreOf({ tests }: RunSummary): number | undefined {
-  const judged = OUTCOMES.filter(isJudged).reduce((sum, outcome) => sum + tests[outcome], 0);
-  return judged > 0 ? tests.passed / judged : undefined;
-}
-
 export function describeRunEvaluation(span: Span, { benchmark, summary }: RunDocument): void {
   if (!benchmark) return;
   const { attributes } = span;
@@ -91,7 +84,7 @@ export function describeRunEvaluation(span: Span, { benchmark, summary }: RunDoc
   setAttribute(attributes, 'testrun.benchmark.read_only', benchmark.readOnly);
   // A continuation has no summary, and must not repeat what happened to the run.
   if (!summary) return;
-  setAttribute(attributes, 'testrun.benchmark.score', scoreOf(summary));
+  setAttribute(attributes, 'testrun.benchmark.score', passRatioOf(summary.tests));
   for (const check of benchmark.healthChecks ?? []) {
     const values = {
       'testrun.check.type': check.type,

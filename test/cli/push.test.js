@@ -44,7 +44,7 @@ async function startCentral(config, now = T0 + MINUTE) {
   const runs = () =>
     service.ledger.runs
       .all()
-      .map(({ id, header, outcome }) => [header.runId, outcome, service.ledger.tests.ofRun(id).length]);
+      .map(({ id, header, outcome }) => [header.runId, outcome, service.ledger.tests.idsOf(id).length]);
   return { ...service, runs };
 }
 

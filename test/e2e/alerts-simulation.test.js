@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { reportOn, RunCache } from '../../src/history/index.js';
 import { gaugesOf } from '../../src/metrics/index.js';
-import { RunCache } from '../../src/metrics/trends/history.js';
 import { seededRandom } from '../metrics/trends-support.js';
 import { DAY, MINUTE, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
@@ -41,7 +41,7 @@ async function pagesOf(seed, chances, from, spacing = DAY) {
   const options = { ...settings.gauges, testSeriesLimit: 0 };
   const pages = [];
   for (const time of times.slice(from)) {
-    const samples = await gaugesOf(cache, scope, options, { until: time + spacing / 2 });
+    const samples = gaugesOf(await reportOn(cache, scope, options, { until: time + spacing / 2 }), options);
     pages.push(
       samples
         .filter(({ metric }) => /^testrun_(window_)?cache_/.test(metric.name))

@@ -44,7 +44,7 @@ describe('a full disk', () => {
     await service.advance(HOUR);
     expect(service.warnings()).toEqual([expect.stringMatching(/^The disk that holds .* is full/)]);
     expect(await isWritable(service)).toBe(false);
-    const stored = service.ledger.db.get('SELECT count(*) AS count FROM tests').count;
+    const stored = service.ledger.db.count('results');
     expect((await totalsOf(service)).tests).toBe(stored);
 
     makeRoom();
@@ -59,7 +59,7 @@ describe('a full disk', () => {
     const service = await startService({ env });
     expect((await push(service, 1)).status).toBe(200);
     const makeRoom = fillDisk(service);
-    const refused = await push(service, 200);
+    const refused = await push(service, 2000);
     expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '5']);
     expect((await push(service, 1)).status).toBe(200);
     await service.advance(SECOND);
@@ -68,8 +68,8 @@ describe('a full disk', () => {
     makeRoom();
     await service.advance(SECOND);
     expect(await isWritable(service)).toBe(true);
-    expect((await push(service, 200)).status).toBe(200);
-    expect((await totalsOf(service)).tests).toBe(201);
+    expect((await push(service, 2000)).status).toBe(200);
+    expect((await totalsOf(service)).tests).toBe(2001);
   });
 });
 
@@ -106,7 +106,7 @@ describe('a damaged state', () => {
     expect(await totalsOf(await service.restart())).toEqual(expectedTotals(early));
   });
 
-  it.each(['documents', 'runs', 'documents and series'])(
+  it.each(['results', 'runs', 'results and series'])(
     'is logged once while running (%s), and the last true figures stay on the page',
     async (tables) => {
       const service = await startService({ files: filesOf(early) });

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { strFromU8, unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { MIGRATIONS } from '../../src/ledger/migrations.js';
+import { STATE_VERSION } from '../../src/ledger/schema.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { parseMetrics } from '../support/metrics-text.js';
 import { startReceiver } from '../support/receiver.js';
@@ -20,45 +20,48 @@ const valuesOf = (samples) => Object.fromEntries(samples.map((sample) => [series
 const countersOf = (metrics) =>
   valuesOf(metrics.results().filter(({ name }) => /_(total|bucket|sum|count)$/.test(name)));
 
-describe.each(MIGRATIONS.map((_, index) => index + 1))('a state of version %i', (version) => {
-  const expected = JSON.parse(gunzipSync(read(`version-${version}/expected.json.gz`)));
-  const before = parseMetrics(expected.metrics);
+describe.each(Array.from({ length: STATE_VERSION }, (_, index) => index + 1))(
+  'a state of version %i',
+  (version) => {
+    const expected = JSON.parse(gunzipSync(read(`version-${version}/expected.json.gz`)));
+    const before = parseMetrics(expected.metrics);
 
-  function open(env) {
-    const home = writeTree(tempDir(), {
-      'state/ledger.db': gunzipSync(read(`version-${version}/ledger.db.gz`)),
+    function open(env) {
+      const home = writeTree(tempDir(), {
+        'state/ledger.db': gunzipSync(read(`version-${version}/ledger.db.gz`)),
+      });
+      const config = parse(strFromU8(configFile));
+      return startService({ home, dir: home, config, env, clock: manualClock(expected.madeAt) });
+    }
+
+    it('has every series that it had, with no result file left', async () => {
+      const metrics = await (await open()).metrics();
+      expect(Object.keys(before.by('format', 'tests_total'))).toHaveLength(9);
+      expect(valuesOf(metrics.results())).toMatchObject(valuesOf(before.results()));
     });
-    const config = parse(strFromU8(configFile));
-    return startService({ home, dir: home, config, env, clock: manualClock(expected.madeAt) });
-  }
 
-  it('has every series that it had, with no result file left', async () => {
-    const metrics = await (await open()).metrics();
-    expect(Object.keys(before.by('format', 'tests_total'))).toHaveLength(9);
-    expect(valuesOf(metrics.results())).toMatchObject(valuesOf(before.results()));
-  });
+    it('sends its spans under the same ids', async () => {
+      const receiver = await startReceiver();
+      await open(receiver.env);
+      await expect
+        .poll(() => receiver.spans.map(({ traceId, spanId, name }) => [traceId, spanId, name]).sort())
+        .toEqual(expected.spans.toSorted());
+    });
 
-  it('sends its spans under the same ids', async () => {
-    const receiver = await startReceiver();
-    await open(receiver.env);
-    await expect
-      .poll(() => receiver.spans.map(({ traceId, spanId, name }) => [traceId, spanId, name]).sort())
-      .toEqual(expected.spans.toSorted());
-  });
+    it('knows every result that it was made from', async () => {
+      const service = await open();
+      await service.land(results);
+      await service.advance(24 * HOUR);
+      expect(countersOf(await service.metrics())).toMatchObject(countersOf(before));
+    });
 
-  it('knows every result that it was made from', async () => {
-    const service = await open();
-    await service.land(results);
-    await service.advance(24 * HOUR);
-    expect(countersOf(await service.metrics())).toMatchObject(countersOf(before));
-  });
-
-  it('finishes the run that it left open', async () => {
-    const service = await open();
-    expect((await service.metrics()).sum('open_runs')).toBe(1);
-    await service.land({ 'sharded/7/shard-2/report.json': pilotReport('late', [pilotTest('late')]) });
-    const metrics = await service.metrics();
-    expect(metrics.by('outcome', 'runs_total', { suite: 'sharded' })).toMatchObject({ passed: 1 });
-    expect(metrics.sum('tests_total', { suite: 'sharded' })).toBe(2);
-  });
-});
+    it('finishes the run that it left open', async () => {
+      const service = await open();
+      expect((await service.metrics()).sum('open_runs')).toBe(1);
+      await service.land({ 'sharded/7/shard-2/report.json': pilotReport('late', [pilotTest('late')]) });
+      const metrics = await service.metrics();
+      expect(metrics.by('outcome', 'runs_total', { suite: 'sharded' })).toMatchObject({ passed: 1 });
+      expect(metrics.sum('tests_total', { suite: 'sharded' })).toBe(2);
+    });
+  },
+);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Ledger } from '../../src/ledger/index.js';
+import { openLedger, openLedgerToRead } from '../../src/ledger/index.js';
 import { writeHistory } from '../../src/metrics/backfill/index.js';
 import { runCli } from '../support/cli.js';
 import { filesOf, tempDir } from '../support/files.js';
@@ -28,7 +28,7 @@ function seriesOf(text) {
 }
 
 async function backfill({ settings }, options = {}) {
-  const ledger = Ledger.openToRead(settings.stateDirectory);
+  const ledger = openLedgerToRead(settings.stateDirectory);
   const defaults = {
     since: 0,
     until: NOW,
@@ -205,7 +205,7 @@ describe('the backfill command', () => {
       stdout: '',
       stderr: expect.stringContaining('no readable state'),
     });
-    Ledger.open(directory).close();
+    openLedger(directory).close();
     expect(await run()).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('/readyz') });
   });
 });

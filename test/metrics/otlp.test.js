@@ -62,7 +62,7 @@ describe('OTLP metrics push', () => {
       dir: join(PROJECT, 'examples'),
       clock: manualClock(Date.now() + 365 * DAY),
     });
-    const isSteady = ({ name }) => !/^process_|state_size/.test(name);
+    const isSteady = ({ name }) => !/^process_|state_(size|disk)/.test(name);
     expect(accepted.length).toBeGreaterThan(1);
     expect(linesOf(accepted.flatMap(seriesOf).filter(isSteady))).toEqual(
       linesOf((await service.metrics()).samples.filter(isSteady)),

@@ -11,11 +11,15 @@ describe("a test's state", () => {
     ['PPPPPPPPPPPPPPPPPPPP', 'passing'],
     ['PPPPPPPPPFPPPPPPPPPP', 'passing'],
     ['FPPPPPPPPPPPPPPPPPPP', 'passing'],
-    ['                PFFP', 'passing'],
+    ['                PFFP', 'fixed'],
     ['PFPFPFPFPFPFPFPFPFPF', 'flaky'],
     ['PPFPPPPFPPPPFPPPPFPP', 'flaky'],
+    ['            PPPPPFFP', 'fixed'],
+    ['PPPFFPPPPPPFFFPPPPPP', 'fixed'],
+    ['          PFPPFPFFPP', 'flaky'],
+    ['          PPPFFPPPFF', 'newly_broken'],
     ['FFFFPFFFFPFFFFPFFFFP', 'flaky'],
-    ['               PPFPP', 'flaky'],
+    ['               PPFPP', 'fixed'],
     ['PPPPPPPPPPPPPPRPPPPP', 'flaky'],
     ['PPPPPPPPPPPPPPRPPPPF', 'flaky'],
     ['PPPPPPPPPPPPPPPPPPPF', 'newly_broken'],
@@ -43,7 +47,7 @@ describe("a test's state", () => {
       );
       expect(page.sum('test_failure_streak', test)).toBe(ifJudged(/[FE]*$/.exec(judged)[0].length));
     }
-    const counts = { passing: 4, flaky: 6, newly_broken: 5, fixed: 2, failing: 2, unjudged: 1 };
+    const counts = { passing: 3, flaky: 6, newly_broken: 6, fixed: 6, failing: 2, unjudged: 1 };
     expect(page.by('state', 'tests_in_state')).toEqual(counts);
   });
 
@@ -62,7 +66,7 @@ describe("a test's state", () => {
 
 describe('which tests are listed', () => {
   it('keeps the worst under the cap, and still counts them all', async () => {
-    const letters = { calm: 'PPPPPP', flakyA: 'PFPFFP', flakyB: 'PPFPFP', broke: 'PPPPFF', dead: 'FFFFFF' };
+    const letters = { calm: 'PPPPPP', flakyA: 'FPFPFP', flakyB: 'PPRPFP', broke: 'PPPPFF', dead: 'FFFFFF' };
     const page = await metricsOf(histories(letters), { test_series_limit: 3 });
     expect(labelOf(page.all('test_pass_ratio'), 'test')).toEqual(['broke', 'dead', 'flakyA']);
     expect(page.sum('tests_in_state', { state: 'flaky' })).toBe(2);

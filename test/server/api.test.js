@@ -159,7 +159,7 @@ describe("a run's tests", () => {
   });
 
   it('say so once retention has dropped their steps', async () => {
-    const files = outputFolder('out', pilotReport('r', [pilotTest('a')]));
+    const files = outputFolder('out', pilotReport('r', [pilotTest('a', { status: 3 })]));
     const service = await startReading({ files, config: { retention: '1d' } });
     expect((await service.newest()).tests).toMatchObject([
       { detailDropped: false, test: { steps: { length: 4 } } },

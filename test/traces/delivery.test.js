@@ -205,11 +205,21 @@ describe('delivery', () => {
 });
 
 describe('retention', () => {
+  // A test's last pass keeps its steps, so each passes again.
+  const next = {
+    'next.json': pilotReport(
+      'next',
+      ['a', 'b'].map((id) => pilotTest(id, { at: T0 + DAY })),
+    ),
+  };
   const storedSteps = ({ ledger }) =>
     ledger.readRun(ledger.runs.all()[0]).tests.map((test) => test.steps?.length);
 
   it('drops steps and actions, and keeps keys, totals and windows', async () => {
-    const service = await startService({ files, config: { metrics: { idle_after: '365d' } } });
+    const service = await startService({
+      files: { ...files, ...next },
+      config: { metrics: { idle_after: '365d' } },
+    });
     await service.advance(29 * DAY);
     expect(storedSteps(service)).toEqual([4, 4]);
     const before = (await service.metrics()).results();
@@ -227,6 +237,7 @@ describe('retention', () => {
     receiver.answer = undefined;
     await drained(service);
     expect(receiver.spans).toHaveLength(TOTAL);
+    await service.land(next);
     await service.advance(DAY);
     expect(storedSteps(service)).toEqual([undefined, undefined]);
   });

@@ -1,6 +1,6 @@
 // Figures and panels that more than one dashboard shows. A panel is placed once, so each is built anew.
-import { CACHE_TRENDS, LATEST, TEST_TRENDS, type TestState } from '../../../src/metrics/trends/catalogue.js';
-import type { WindowName } from '../../../src/metrics/trends/history.js';
+import { CACHE_TRENDS, LATEST, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
+import type { TestState, WindowName } from '../../../src/history/index.js';
 import { LIMITS } from '../parts/limits.js';
 import { drillDown } from '../parts/links.js';
 import { AGO, atLeast, SECONDS, SHARE } from '../parts/looks.js';

@@ -5,7 +5,7 @@ import {
   ThresholdsMode,
   type ValueMapping,
 } from '@grafana/grafana-foundation-sdk/dashboard';
-import type { TestState } from '../../../src/metrics/trends/catalogue.js';
+import type { TestState } from '../../../src/history/index.js';
 import type { Outcome } from '../../../src/model/index.js';
 
 export const OUTCOME_COLOURS: Record<Outcome, string> = {

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { UsageError } from '../../config/errors.js';
 import { type Flags, resolveSettings } from '../../config/settings.js';
-import { Ledger } from '../../ledger/index.js';
+import { type Ledger, openLedgerToRead } from '../../ledger/index.js';
 import { type BackfillOptions, writeHistory } from '../../metrics/backfill/index.js';
 import { labelNameFault } from '../../metrics/index.js';
 import { codeOf, messageOf, parseDuration, parseTime } from '../../model/index.js';
@@ -72,7 +72,7 @@ async function backfill(flags: BackfillFlags): Promise<void> {
   const labels = labelsOf(flags.label ?? []);
   const period = periodOf(flags, Date.now());
   const { stateDirectory, gauges } = resolveSettings(flags);
-  const ledger = Ledger.openToRead(stateDirectory);
+  const ledger = openLedgerToRead(stateDirectory);
   try {
     checkLedger(ledger, labels);
     const missing = TARGET_LABELS.filter((name) => !(name in labels));

@@ -2,17 +2,13 @@ import type { Command } from 'commander';
 import { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { resolveSettings } from '../../config/settings.js';
-import { type MergedRun, mergeReports, type MergeRules } from '../../ingest/index.js';
-import { scopedKey } from '../../ingest/run-finder.js';
-import { Ledger } from '../../ledger/index.js';
-import { countOf, keyOf, parseTraceparent, traceLinkOf } from '../../model/index.js';
+import { type MergedRun, mergeReports, type MergeRules, scopedKey } from '../../ingest/index.js';
+import { type Ledger, openScratchLedger } from '../../ledger/index.js';
+import { countOf, keyOf, traceLinkOf } from '../../model/index.js';
 import { type Job, type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
 import { Progress } from '../job/progress.js';
 import { readJob } from '../job/read-job.js';
 import { print } from '../output.js';
-
-/** Stands in until the root span is made, since a trace id can only be given along with a parent. */
-const NO_PARENT = 'f'.repeat(16);
 
 /**
  * Jobs that share a run id cannot agree on who sends a common root, nor know its times. So each sends a root of
@@ -21,18 +17,16 @@ const NO_PARENT = 'f'.repeat(16);
 function oneTraceForAllShards(job: Job): MergeRules {
   return {
     keepsShardsApart: false,
-    prepare({ key, first, submissions }) {
+    traceIdOf({ first }) {
       const { runId } = first.run;
       // Without --suite each shard's suite is the name of its folder, which may differ.
-      const traceId =
-        runId === job.runId ? keyOf('export', job.suite, runId) : scopedKey(first, 'run', runId);
-      for (const { run } of submissions) {
-        if (!parseTraceparent(run.traceparent)) run.traceparent = `00-${traceId}-${NO_PARENT}-01`;
-        for (const group of run.groups ?? []) group.key = keyOf(key, group.key);
-      }
+      return runId === job.runId ? keyOf('export', job.suite, runId) : scopedKey(first, 'run', runId);
     },
-    finish({ trace, header }, { submissions }) {
-      if (trace.parentSpanId === NO_PARENT) trace.parentSpanId = undefined;
+    prepare({ key, submissions }) {
+      for (const group of submissions.flatMap(({ run }) => run.groups ?? []))
+        group.key = keyOf(key, group.key);
+    },
+    finish({ header }, { submissions }) {
       const [name, ...others] = new Set(submissions.map(({ run }) => run.shard?.name));
       if (others.length === 0) header.shard = { name };
     },
@@ -41,7 +35,7 @@ function oneTraceForAllShards(job: Job): MergeRules {
 
 function describe(ledger: Ledger, { record }: MergedRun, link: string | undefined): string {
   const { suite } = ledger.totals.scope(record.scopeId).labels;
-  const tests = countOf(ledger.tests.ofRun(record.id).length, 'test');
+  const tests = countOf(ledger.tests.idsOf(record.id).length, 'test');
   return `${suite}: ${record.outcome ?? 'incomplete'}; ${tests}. Trace: ${traceLinkOf(link, record.trace) ?? record.trace.traceId}`;
 }
 
@@ -57,7 +51,7 @@ async function exportTraces(paths: string[], flags: JobFlags): Promise<number> {
   const progress = new Progress();
   const { submissions, isIntact } = await readJob(paths, settings, job, progress);
   const { deliverOnce } = await import('../job/deliver-once.js');
-  const ledger = Ledger.openScratch();
+  const ledger = openScratchLedger();
   try {
     const runs = mergeReports(ledger, submissions, settings.recording, oneTraceForAllShards(job));
     const total = ledger.outbox.head;

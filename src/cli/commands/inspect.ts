@@ -10,7 +10,7 @@ import { print, printError } from '../output.js';
 
 function runOf(ledger: Ledger, record: RunRecord): Run {
   // A run that is still open here may yet be finished, and has no outcome.
-  const { partial, unfinished } = ledger.runs.overviewOf(record.id);
+  const { partial, unfinished } = ledger.parts.overviewOf(record.id);
   const completion = partial > 0 ? 'partial' : unfinished > 0 ? 'unknown' : 'complete';
   return { ...ledger.readRun(record), completion };
 }
@@ -31,7 +31,7 @@ async function inspect(paths: string[], flags: Flags & { json?: boolean }): Prom
   const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
   const { ledger, recorder, problems, notes } = await recordPaths(paths, settings);
   // Runs that only wait for more files of their kind are shown as they would close.
-  const finished = ledger.runs.open().filter((run) => ledger.runs.overviewOf(run.id).partial === 0);
+  const finished = ledger.runs.open().filter((run) => ledger.parts.overviewOf(run.id).partial === 0);
   ledger.transaction(() => finished.forEach((run) => recorder.close(run)));
   const records = ledger.runs.all();
   if (flags.json) print(toJson(ledger, records, { problems, notes }).split('\n'));

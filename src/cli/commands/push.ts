@@ -5,8 +5,8 @@ import { UsageError } from '../../config/errors.js';
 import { resolveSettings } from '../../config/settings.js';
 import { isHttpUrl } from '../../config/values.js';
 import { mergeReports, reportOf } from '../../ingest/index.js';
-import { Ledger } from '../../ledger/index.js';
-import { countOf, SYSTEM_CLOCK, traceLinkOf } from '../../model/index.js';
+import { openScratchLedger } from '../../ledger/index.js';
+import { countOf, describeFold, SYSTEM_CLOCK, traceLinkOf } from '../../model/index.js';
 import { type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
 import { Progress } from '../job/progress.js';
 import { readJob } from '../job/read-job.js';
@@ -22,7 +22,10 @@ function routeOf(base: string): string {
   return origin + (prefix.endsWith(ROUTE) ? prefix : prefix + ROUTE);
 }
 
-function describe({ suite, runId, outcome, tests, traceId, traceLink }: PushedRun, ownLink?: string): string {
+function describe(
+  { suite, runId, outcome, closed, tests, traceId, traceLink }: PushedRun,
+  ownLink?: string,
+): string {
   const counts = [
     `${countOf(tests.added, 'test')} added`,
     tests.known > 0 && `${tests.known} already known`,
@@ -30,11 +33,12 @@ function describe({ suite, runId, outcome, tests, traceId, traceLink }: PushedRu
   ];
   const link = traceLink ?? (traceId && traceLinkOf(ownLink, { traceId, spanId: '' })) ?? traceId;
   const name = runId === undefined ? suite : `${suite}, run ${runId}`;
-  return `${name}: ${outcome ?? 'waiting for other shards'}; ${counts.filter(Boolean).join(', ')}. Trace: ${link ?? 'none'}`;
+  return `${name}: ${outcome ?? (closed ? 'no longer kept' : 'waiting for other shards')}; ${counts.filter(Boolean).join(', ')}. Trace: ${link ?? 'none'}`;
 }
 
-function warningsOf({ late, leftOut }: PushedRun): string[] {
+function warningsOf({ suite, late, leftOut, folded = [] }: PushedRun): string[] {
   return [
+    ...folded.map((label) => describeFold(suite, label)),
     late &&
       'The run had already closed, so testrun_runs_total and its root span leave these results out. Give jobs that share a run --shard, and others their own --suite or --label.',
     leftOut > 0 &&
@@ -51,7 +55,7 @@ async function push(paths: string[], flags: JobFlags & { to: string }): Promise<
     throw new UsageError("Set TESTRUN_PUSH_TOKEN, or TESTRUN_PUSH_TOKEN_FILE, to the exporter's push token.");
   const progress = new Progress();
   const { submissions, isIntact } = await readJob(paths, settings, job, progress);
-  const ledger = Ledger.openScratch();
+  const ledger = openScratchLedger();
   try {
     // Costs are left to the exporter's prices.
     const runs = mergeReports(
@@ -60,7 +64,7 @@ async function push(paths: string[], flags: JobFlags & { to: string }): Promise<
       { ...settings.recording, prices: {} },
       { keepsShardsApart: true },
     );
-    const total = runs.reduce((sum, { record }) => sum + ledger.tests.ofRun(record.id).length, 0);
+    const total = runs.reduce((sum, { record }) => sum + ledger.tests.idsOf(record.id).length, 0);
     const onRetry = (message: string): void => progress.note(message);
     const target = { url, token, timeoutMs: job.timeoutMs, clock: SYSTEM_CLOCK, onRetry };
     let [sent, leftOut] = [0, 0];

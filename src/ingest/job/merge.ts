@@ -1,11 +1,8 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { groupBy, keyOf } from '../../model/index.js';
 import { Recorder, type RecorderOptions } from '../recorder.js';
-import { scopedKey } from '../run-finder.js';
+import { scopedKey } from '../scope-keys.js';
 import type { Submission } from '../submission.js';
-
-/** More shards than will ever come, which keeps a share open until all its reports are in. */
-const ENDLESS = { total: Number.MAX_SAFE_INTEGER };
 
 /** The reports that this job adds to a run that other jobs may add to as well. */
 export interface Share {
@@ -20,6 +17,8 @@ export interface MergeRules {
   keepsShardsApart: boolean;
   /** May change a share's reports before they are recorded. */
   prepare?: (share: Share) => void;
+  /** The trace of a share that has no parent span. By default each has its own. */
+  traceIdOf?: (share: Share) => string;
   /** May change the run that a share came to before it is closed. */
   finish?: (record: RunRecord, share: Share) => void;
 }
@@ -57,22 +56,25 @@ export function mergeReports(
   rules: MergeRules,
 ): MergedRun[] {
   const recorder = new Recorder(ledger, { ...options, scopeLimit: Infinity }, Date.now);
-  const shares = new Map<string | undefined, Share>(
-    sharesOf(submissions, rules.keepsShardsApart).map((share) => [share.key, share]),
-  );
+  const shareOfRun = new Map<number, Share>();
   return ledger.transaction(() => {
-    for (const share of shares.values()) {
+    for (const share of sharesOf(submissions, rules.keepsShardsApart)) {
       rules.prepare?.(share);
-      for (const each of share.submissions)
-        recorder.record({ ...each, run: { ...each.run, runId: share.key, shard: ENDLESS } });
+      const placement = { key: share.key, traceId: rules.traceIdOf?.(share) };
+      for (const each of share.submissions) {
+        const { run } = recorder.record({
+          ...each,
+          run: { ...each.run, shard: undefined },
+          share: placement,
+        });
+        if (run && !shareOfRun.has(run.id)) shareOfRun.set(run.id, share);
+      }
     }
     for (const each of submissions) if (each.run.runId === undefined) recorder.record(each);
+    recorder.summariseChanged();
     return ledger.runs.all().map((record) => {
-      const share = shares.get(record.header.runId);
-      if (share) {
-        Object.assign(record.header, { runId: share.first.run.runId, shard: undefined });
-        rules.finish?.(record, share);
-      }
+      const share = shareOfRun.get(record.id);
+      if (share) rules.finish?.(record, share);
       if (record.closedAt === null) recorder.close(record);
       return { record, share };
     });

@@ -1,5 +1,5 @@
-import { type Ci, groupBy, historyKeyOf, type Run } from '../../model/index.js';
-import { scopedKey } from '../run-finder.js';
+import { type Ci, groupBy, caseKeyOf, type Run } from '../../model/index.js';
+import { scopedKey } from '../scope-keys.js';
 import type { Submission } from '../submission.js';
 
 /** Which CI job some results come from. */
@@ -29,9 +29,9 @@ function holdsSeveralRuns(submissions: readonly Submission[]): boolean {
   const first = new Map<string, { testKey: string; runKey: string }>();
   return submissions.some(({ run }) =>
     run.tests.some((test) => {
-      const historyKey = historyKeyOf(test);
-      const seen = first.get(historyKey);
-      if (!seen) first.set(historyKey, { testKey: test.key, runKey: run.key });
+      const caseKey = caseKeyOf(test);
+      const seen = first.get(caseKey);
+      if (!seen) first.set(caseKey, { testKey: test.key, runKey: run.key });
       return seen !== undefined && seen.testKey !== test.key && seen.runKey !== run.key;
     }),
   );

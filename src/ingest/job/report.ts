@@ -6,8 +6,8 @@ import type { MergedRun } from './merge.js';
 
 /** The runs that a job holds, each as one finished report. */
 export function reportOf(ledger: Ledger, { record, share }: MergedRun): Run {
-  const { runs } = ledger;
-  const own = ownOutcomeOf(record, runs.partsOf(record.id), runs.overviewOf(record.id));
+  const { parts } = ledger;
+  const own = ownOutcomeOf(record, parts.ofRun(record.id), parts.overviewOf(record.id));
   const run: Run = {
     ...ledger.readRun(record),
     shard: share ? share.first.run.shard : record.header.shard,

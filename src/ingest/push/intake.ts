@@ -1,10 +1,9 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
-import { historyKeyOf, type Test } from '../../model/index.js';
+import { caseKeyOf, type Test } from '../../model/index.js';
 import type { RedactionOptions } from '../../model/redact.js';
 import type { Pipeline } from '../pipeline.js';
 import type { Receipt } from '../recorder.js';
-import { ledgerKeyOf } from '../result-writer.js';
-import { scopedKey } from '../run-finder.js';
+import { findPart, findSharedRun } from '../run-finder.js';
 import { boundsOf } from '../run-parts.js';
 import type { Submission } from '../submission.js';
 import { readPushedDocument } from './pushed-document.js';
@@ -29,16 +28,20 @@ function sharedRunOf(
   submission: Submission,
   runId = submission.run.runId,
 ): RunRecord | undefined {
-  return runId === undefined ? undefined : ledger.runs.byKey(scopedKey(submission, 'run', runId));
+  return runId === undefined ? undefined : findSharedRun(ledger, submission, runId);
 }
 
 /** Whether a report holds other executions of tests that its shard has already given this run. */
-function repeatsShard(ledger: Ledger, { run, suite }: Submission, shared: RunRecord): boolean {
-  const { tests, runs } = ledger;
-  const isRepeat = (test: Test): boolean =>
-    tests.hasAnyIn(shared.id, [historyKeyOf(test)]) &&
-    tests.known(ledgerKeyOf(suite, test))?.runId !== shared.id;
-  const hasShard = runs.partsOf(shared.id).some(({ shard }) => (shard ?? undefined) === run.shard?.name);
+function repeatsShard(ledger: Ledger, { run }: Submission, shared: RunRecord): boolean {
+  const suite = ledger.suites.byId(shared.suiteId);
+  const isRepeat = (test: Test): boolean => {
+    if (!ledger.tests.hasAnyIn(shared, [caseKeyOf(test)])) return false;
+    const known = ledger.results.find(suite, test.key);
+    return typeof known !== 'object' || known.runId !== shared.id;
+  };
+  const hasShard = ledger.parts
+    .ofRun(shared.id)
+    .some(({ shard }) => (shard ?? undefined) === run.shard?.name);
   return hasShard && run.tests.some(isRepeat);
 }
 
@@ -50,7 +53,7 @@ function moveToOwnAttempt(ledger: Ledger, submission: Submission): void {
   const idAt = (index: number): string => (index === 0 ? runId : `${runId}.${index + 1}`);
   const attempts: RunRecord[] = [];
   for (let next; (next = sharedRunOf(ledger, submission, idAt(attempts.length)));) attempts.push(next);
-  let index = attempts.findIndex((_, at) => ledger.runs.partByKey(scopedKey(submission, idAt(at), run.key)));
+  let index = attempts.findIndex((_, at) => findPart(ledger, submission, idAt(at)));
   if (index < 0) index = attempts.findIndex((attempt) => !repeatsShard(ledger, submission, attempt));
   run.runId = idAt(index < 0 ? attempts.length : index);
   // Any number of the shards may be retried, so those that do not come are not missing.
@@ -79,6 +82,7 @@ export function createIntake(
   const store = async (body: Buffer, query: URLSearchParams): Promise<IntakeReceipt[]> => {
     const submissions = readPushedDocument(body, query, options.redaction, now());
     const wereClosed = submissions.map((submission) => {
+      submission.suite = ledger.suites.find(submission.suite)?.name ?? submission.suite;
       moveToOwnAttempt(ledger, submission);
       const shared = sharedRunOf(ledger, submission);
       submission.runTimeoutMs = timeoutOf(submission, shared, options.runTimeoutMs);

@@ -1,15 +1,15 @@
+import { type HistoryOptions, reportOn, RunCache } from '../../history/index.js';
 import { type Ledger, roundTotal, type Scope, type SeriesRecord } from '../../ledger/index.js';
 import { METRICS } from '../catalogue.js';
 import type { Metric } from '../metric.js';
 import { AGES } from '../results/catalogue.js';
-import { type GaugeOptions, gaugesOf } from '../scope-gauges.js';
+import { gaugesOf } from '../scope-gauges.js';
 import { timeOfIncrement } from '../tally.js';
-import { RunCache } from '../trends/history.js';
 import { Activity, cadenceOf, coarseSlotMs, type Density, slotOf } from './cadence.js';
 import type { Spool, SpooledSeries } from './spool.js';
 
 export interface ReplayOptions extends Density {
-  gauges: GaugeOptions;
+  gauges: HistoryOptions;
   /** Whole epoch milliseconds. Both ends are included. */
   since: number;
   until: number;
@@ -58,6 +58,14 @@ export function replayTotals(ledger: Ledger, scope: Scope, spool: Spool, options
       spool.put(total.spooled, { time, values: total.values });
     }
   }
+  for (const { stored, spooled } of totals.values()) {
+    if (!spooled || stored.retiredAt === null || stored.retiredAt > options.until) continue;
+    // In a slot of its own, so that its last value stays.
+    spool.put(spooled, {
+      time: Math.max(Math.ceil(stored.retiredAt), stored.happenedAt + spooled.slotMs),
+      values: null,
+    });
+  }
   return activity;
 }
 
@@ -83,7 +91,8 @@ export async function replayGauges(
   let previous = new Map<string, { spooled: SpooledSeries; value: number | undefined }>();
   for (const time of gaugeMoments(ledger, scope, options)) {
     const current: typeof previous = new Map();
-    for (const sample of await gaugesOf(runs, scope, options.gauges, { until: time })) {
+    const report = await reportOn(runs, scope, options.gauges, { until: time });
+    for (const sample of gaugesOf(report, options.gauges)) {
       const key = sample.metric.name + JSON.stringify(sample.labels);
       const known = previous.get(key);
       const [value] = sample.values;

@@ -1,4 +1,4 @@
-import { Ledger } from '../../ledger/index.js';
+import { openScratchLedger } from '../../ledger/index.js';
 import type { Metric, Sample } from '../metric.js';
 import { type Cadence, slotOf } from './cadence.js';
 
@@ -19,7 +19,7 @@ export interface SpooledSeries extends Cadence {
  * other in a temporary file, so that memory does not grow with the history.
  */
 export class Spool {
-  private readonly db = Ledger.openScratch().db;
+  private readonly db = openScratchLedger().db;
 
   constructor() {
     this.db.connection.exec(`

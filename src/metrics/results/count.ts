@@ -1,3 +1,4 @@
+import { countCacheStep, emptyCacheCounts } from '../../history/index.js';
 import type { RunRecord } from '../../ledger/index.js';
 import {
   type Action,
@@ -10,17 +11,12 @@ import {
   type TreeNode,
 } from '../../model/index.js';
 import { countEvaluation, countRunEvaluation } from '../evaluation/count.js';
-import { UNSPECIFIED } from '../metric.js';
+import { seconds, UNSPECIFIED } from '../metric.js';
 import { SAFETY } from '../safety/catalogue.js';
 import { type Example, NO_LABELS, type Tally } from '../tally.js';
-import { countCacheStep, emptyCacheCounts } from './cache-counts.js';
 import { ACTIONS, CACHE, LLM, RESULTS, RUNS, STEPS, TESTS } from './catalogue.js';
 
 const WAIT = /^(wait|sleep|pause)/i;
-
-export function seconds(ms: number | undefined): number | undefined {
-  return ms === undefined ? undefined : ms / 1000;
-}
 
 /** A test as it is recorded: its spans, and where they go. */
 export interface CountedTest {

@@ -1,5 +1,6 @@
+import { clipPassRatioOf, detectionRatioOf, directionOf } from '../../history/index.js';
 import type { StoredGroup } from '../../ledger/index.js';
-import { MUTE_DIRECTIONS, type Scenario, spanIdOf } from '../../model/index.js';
+import { type BaEvent, MUTE_DIRECTIONS, type Scenario } from '../../model/index.js';
 import type { Gauges, Metric } from '../metric.js';
 import { BA, DIRECTIONS, PERCEPTION, SAFETY } from './catalogue.js';
 
@@ -16,7 +17,7 @@ function setValidity(set: SetGauge, { scoring, perception, trusted, banners, cou
 function setVerdicts(set: SetGauge, scenario: Scenario): void {
   const { clips } = scenario;
   for (const [verdict, count] of Object.entries(clips ?? {})) set(SAFETY.verdicts, count, verdict);
-  set(SAFETY.pass, clips && clips.pass / (clips.pass + clips.near + clips.fail));
+  set(SAFETY.pass, clipPassRatioOf(scenario));
   set(SAFETY.matchMean, scenario.matchMeanRatio);
   set(SAFETY.matchMedian, scenario.matchMedianRatio);
   set(SAFETY.matchMin, scenario.matchMinRatio);
@@ -28,11 +29,9 @@ function setVerdicts(set: SetGauge, scenario: Scenario): void {
 
 function setDirections(set: SetGauge, scenario: Scenario): void {
   for (const direction of MUTE_DIRECTIONS) {
-    const [metrics, figures] = [DIRECTIONS[direction], scenario[direction] ?? {}];
-    if (figures.frames !== 0) {
-      set(metrics.correct, figures.correctRatio);
-      set(metrics.frames, figures.frames);
-    }
+    const [metrics, figures] = [DIRECTIONS[direction], directionOf(scenario, direction)];
+    set(metrics.correct, figures.correctRatio);
+    set(metrics.frames, figures.frames);
     set(metrics.targeted, figures.targeted);
     set(metrics.worstLag, figures.worstLagSeconds);
     set(metrics.neverReacted, figures.neverReactedClips);
@@ -42,7 +41,7 @@ function setDirections(set: SetGauge, scenario: Scenario): void {
 function setDetections(set: SetGauge, scenario: Scenario): void {
   for (const [event, figures] of Object.entries(scenario.detections ?? {})) {
     if (figures.total === 0) continue;
-    set(BA.detection, figures.detected / figures.total, event);
+    set(BA.detection, detectionRatioOf(scenario, event as BaEvent), event);
     set(BA.expected, figures.total, event);
     set(BA.detected, figures.detected, event);
     set(BA.delayMedian, figures.delayMedianSeconds, event);
@@ -78,7 +77,7 @@ export function setScenarioGauges(gauges: Gauges, stored: StoredGroup): void {
   if (!scenario) return;
   const set: SetGauge = (metric, value, ...labels) => gauges.set(metric, [scenario.name, ...labels], value);
   set(SAFETY.lastRun, stored.endTime / 1000);
-  set(SAFETY.trace, 1, stored.traceId, spanIdOf(stored.key));
+  set(SAFETY.trace, 1, stored.traceId, stored.spanId);
   setValidity(set, scenario);
   setVerdicts(set, scenario);
   setDirections(set, scenario);

@@ -1,9 +1,6 @@
+import { TEST_STATES, WINDOWS } from '../../history/index.js';
 import { OUTCOMES } from '../../model/index.js';
 import { closed, gauge, label, type Section } from '../metric.js';
-import { WINDOWS } from './history.js';
-
-export const TEST_STATES = ['newly_broken', 'flaky', 'failing', 'fixed', 'passing', 'unjudged'] as const;
-export type TestState = (typeof TEST_STATES)[number];
 
 const WINDOW = closed('window', WINDOWS);
 const STATE = closed('state', TEST_STATES);

@@ -1,25 +1,17 @@
-import { type Gauges, UNSPECIFIED } from '../metric.js';
-import { seconds } from '../results/count.js';
+import { type ClosedRun, LIST_LENGTH, ratiosOf, type ScopeReport } from '../../history/index.js';
+import { countOutcomes, spanIdOf } from '../../model/index.js';
+import { type Gauges, seconds, UNSPECIFIED } from '../metric.js';
 import { LATEST } from './catalogue.js';
-import { type History, type PastRun, testCountOf } from './history.js';
-import { LIST_LENGTH } from './run-digest.js';
-import { spanLabelsOf, testLabelsOf } from './series-labels.js';
-import { suitePassRatioOf } from './suite-gauges.js';
+import { testLabelsOf } from './series-labels.js';
 
 /** The reason of a run that gave none itself: its report never finished, or shards are missing. */
 const CUT_SHORT = 'cut_short';
 
-function runLabelsOf({ record: { trace, header, outcome } }: PastRun): string[] {
-  return [
-    trace.traceId,
-    trace.spanId,
-    header.ci?.branch ?? '',
-    header.ci?.commit ?? '',
-    outcome ?? 'incomplete',
-  ];
+function runLabelsOf({ record: { trace, branch, commit, outcome } }: ClosedRun): string[] {
+  return [trace.traceId, trace.spanId, branch ?? '', commit ?? '', outcome ?? 'incomplete'];
 }
 
-function setNewestRun(gauges: Gauges, run: PastRun): void {
+function setNewestRun(gauges: Gauges, run: ClosedRun): void {
   const reason =
     run.record.header.stoppedEarly ?? (run.summary.cutShort === undefined ? undefined : CUT_SHORT);
   gauges.set(LATEST.lastRunInfo, runLabelsOf(run), 1);
@@ -27,34 +19,29 @@ function setNewestRun(gauges: Gauges, run: PastRun): void {
   gauges.set(LATEST.partial, [], run.isPartial);
 }
 
-function setListedRun(gauges: Gauges, run: PastRun): void {
+function setListedRun(gauges: Gauges, run: ClosedRun): void {
   const { record, summary } = run;
   const labels = runLabelsOf(run);
+  const { passRatio, cacheRatios } = ratiosOf(summary);
   gauges.set(LATEST.runEnd, labels, record.endTime / 1000);
   gauges.set(LATEST.runDuration, labels, seconds(summary.durationMs));
-  gauges.set(LATEST.runTests, labels, testCountOf(summary));
-  gauges.set(LATEST.runPassRatio, labels, suitePassRatioOf([summary]));
-  gauges.set(LATEST.runHitRatio, labels, summary.cache && summary.cache.used / summary.cache.eligible);
+  gauges.set(LATEST.runTests, labels, countOutcomes(summary.tests));
+  gauges.set(LATEST.runPassRatio, labels, passRatio);
+  gauges.set(LATEST.runHitRatio, labels, cacheRatios.hit);
 }
 
-export function setLatestGauges(gauges: Gauges, { runs, ledger }: History): void {
-  const [newest] = runs;
-  if (!newest) return;
-  gauges.set(LATEST.lastRun, [], Math.max(...runs.map(({ record }) => record.endTime)) / 1000);
-  setNewestRun(gauges, newest);
-  const listed = runs.slice(0, LIST_LENGTH);
-  for (const run of listed) setListedRun(gauges, run);
-  for (const recordId of listed.flatMap(({ digest }) => digest.failures).slice(0, LIST_LENGTH)) {
-    const record = ledger.tests.byId(recordId);
-    const { steps, failingSpan, reason = UNSPECIFIED } = record.summary;
+export function setLatestGauges(gauges: Gauges, { runs, lastRunEnd, failures }: ScopeReport): void {
+  gauges.set(LATEST.lastRun, [], seconds(lastRunEnd));
+  if (runs[0]) setNewestRun(gauges, runs[0]);
+  for (const run of runs.slice(0, LIST_LENGTH)) setListedRun(gauges, run);
+  for (const record of failures) {
+    const { steps, failingSpan, reason = UNSPECIFIED } = record.figures;
     const step = steps?.find(({ span }) => span === failingSpan)?.name ?? '';
-    const labels = [
-      ...testLabelsOf(record),
-      step,
-      record.outcome,
-      reason,
-      ...spanLabelsOf(record, failingSpan),
-    ];
-    gauges.set(LATEST.failure, labels, record.endTime / 1000);
+    const span = [record.traceId, spanIdOf(record.key, failingSpan)];
+    gauges.set(
+      LATEST.failure,
+      [...testLabelsOf(record), step, record.outcome, reason, ...span],
+      record.endTime / 1000,
+    );
   }
 }

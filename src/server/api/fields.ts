@@ -5,11 +5,6 @@ import type { ServerContext } from '../context.js';
 
 export const ratioSchema = z.number().min(0).max(1);
 
-/** `undefined` where there is nothing to take a share of. */
-export function ratioOf(part = 0, whole = 0): number | undefined {
-  return whole > 0 ? part / whole : undefined;
-}
-
 export const scopeFields = {
   suite: z.string(),
   format: z.string(),

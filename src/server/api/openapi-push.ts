@@ -8,7 +8,7 @@ const REFUSALS = {
   403: 'Pushing is off, since no push token is set',
   413: 'The body is over server.push.body_limit, or a run is over a limit',
   415: 'The body is neither plain nor gzipped',
-  503: 'The state cannot be written. Try again after Retry-After',
+  503: 'The exporter is busy, or its state cannot be written. Try again after Retry-After',
 };
 
 /** `content` describes an answer with a JSON body. */

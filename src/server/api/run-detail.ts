@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { findNotableGroups, findReports, rootOfRun } from '../../ledger/queries.js';
-import { countSchema, groupSchema, runSchema, spanIdOf } from '../../model/index.js';
+import { judgeScenario, scenarioHealthSchema } from '../../history/index.js';
+import { findReports, rootOfRun } from '../../ledger/queries.js';
+import { countSchema, groupSchema, runSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { spanFields, spanFieldsOf } from './fields.js';
 import { runEntryOf, runEntrySchema, runRecordOf } from './runs.js';
-import { judgeGroup, scenarioHealthSchema } from './scenarios.js';
 import { modelTestSchema } from './tests.js';
 
 const LISTED = 100;
@@ -54,7 +54,7 @@ export function readRunDetail(context: ServerContext, key: string): RunDetail {
   const run = runRecordOf(context, key);
   const { explanation, stoppedEarly, benchmark, attributes, events, artifacts, shard } = run.header;
   const reports = findReports(ledger, run.id, LISTED);
-  const pending = ledger.tests.pendingOf(run.id);
+  const pending = ledger.pending.ofRun(run.id);
   return {
     ...runEntryOf(context, run),
     ...{ explanation, stoppedEarly, benchmark, attributes, events, artifacts },
@@ -68,12 +68,12 @@ export function readRunDetail(context: ServerContext, key: string): RunDetail {
       shard: run.header.batch === undefined ? (report.shard ?? undefined) : undefined,
       completion: report.completion,
     })),
-    groups: findNotableGroups(ledger, run.id, LISTED).map((stored) => ({
+    groups: ledger.groups.notableIn(run.id, LISTED).map((stored) => ({
       key: stored.key,
-      ...spanFieldsOf(context, { traceId: stored.traceId, spanId: spanIdOf(stored.key) }),
+      ...spanFieldsOf(context, stored),
       hasLocalFiles: stored.root !== null,
       group: stored.group,
-      health: judgeGroup(stored),
+      health: stored.group.scenario && judgeScenario(stored.group.scenario),
     })),
     pendingTestCount: pending.length,
     pendingTests: pending.slice(0, LISTED).map(({ test }) => test),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { type Ratios, ratiosOf, summariseRun } from '../../history/index.js';
 import type { RunRecord, RunSummary, Scope } from '../../ledger/index.js';
-import { countTests, findRuns } from '../../ledger/queries.js';
+import { findRuns } from '../../ledger/queries.js';
 import {
   countSchema,
   FORMAT_NAMES,
-  isJudged,
   OUTCOMES,
   outcomeSchema,
   runSchema,
@@ -12,15 +12,7 @@ import {
 } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { RequestError } from './failure.js';
-import {
-  pageFields,
-  ratioOf,
-  ratioSchema,
-  scopeFields,
-  scopeFieldsOf,
-  spanFields,
-  spanFieldsOf,
-} from './fields.js';
+import { pageFields, ratioSchema, scopeFields, scopeFieldsOf, spanFields, spanFieldsOf } from './fields.js';
 import { choiceParameter, pageParameters, textParameter } from './query.js';
 
 const RUN_STATES = ['open', 'closed'] as const;
@@ -31,7 +23,7 @@ export const ratioFields = {
   cacheReplayRatio: ratioSchema.optional().describe('As testrun_cache_replay_ratio.'),
 };
 
-export type Ratios = z.infer<z.ZodObject<typeof ratioFields>>;
+export type RatioFields = z.infer<z.ZodObject<typeof ratioFields>>;
 
 export const runEntrySchema = z
   .object({
@@ -77,18 +69,13 @@ export type RunList = z.infer<typeof runListSchema>;
 export type ScopeQuery = z.infer<typeof scopeQuerySchema>;
 export type RunQuery = z.infer<typeof runQuerySchema>;
 
-export function ratiosOf({ tests, cache }: RunSummary): Ratios {
-  const judged = OUTCOMES.filter(isJudged).reduce((sum, outcome) => sum + tests[outcome], 0);
-  return {
-    passRatio: ratioOf(tests.passed, judged),
-    cacheHitRatio: ratioOf(cache?.used, cache?.eligible),
-    cacheReplayRatio: ratioOf(cache?.replayed, cache?.reached),
-  };
+export function ratioFieldsOf({ passRatio, cacheRatios }: Ratios): RatioFields {
+  return { passRatio, cacheHitRatio: cacheRatios.hit, cacheReplayRatio: cacheRatios.replay };
 }
 
 export function runEntryOf(context: ServerContext, run: RunRecord): RunEntry {
   const { id, name, runId, ci, timeEstimated } = run.header;
-  const summary: RunSummary = run.summary ?? countTests(context.ledger, run.id);
+  const summary: RunSummary = run.summary ?? summariseRun(context.ledger, run.id);
   const { cutShort, durationMs, inputTokens, outputTokens, costUsd } = summary;
   return {
     key: run.key,
@@ -101,7 +88,7 @@ export function runEntryOf(context: ServerContext, run: RunRecord): RunEntry {
     timeoutTime: run.closedAt === null ? run.closesAfter : undefined,
     testCounts: summary.tests,
     flakyCount: summary.flaky,
-    ...ratiosOf(summary),
+    ...ratioFieldsOf(ratiosOf(summary)),
     ...spanFieldsOf(context, run.trace),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
-import { findTests, isRevision, recordedAtOf } from '../../ledger/queries.js';
-import { OUTCOMES, spanIdOf, type Test, testSchema, timeSchema } from '../../model/index.js';
+import { findTests } from '../../ledger/queries.js';
+import { OUTCOMES, testSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { RequestError } from './failure.js';
 import { pageFields, spanFields, spanFieldsOf } from './fields.js';
@@ -16,10 +16,7 @@ export const testEntrySchema = z
     runKey: z.string(),
     recordTime: timeSchema.describe('When this version of the result was recorded.'),
     late: z.boolean().describe('This version was recorded after the run had closed.'),
-    revised: z
-      .boolean()
-      .optional()
-      .describe('Counters and spans keep an earlier version. Not known once the detail is dropped.'),
+    revised: z.boolean().describe('Counters and spans keep an earlier version.'),
     detailDropped: z.boolean().describe('Retention has removed any steps, actions and other attempts.'),
     hasLocalFiles: z.boolean().describe('It came from a watched folder, and was not pushed.'),
     ...spanFields,
@@ -43,19 +40,16 @@ export type TestList = z.infer<typeof testListSchema>;
 export type TestQuery = z.infer<typeof testQuerySchema>;
 
 function testEntryOf(context: ServerContext, run: RunRecord, record: TestRecord): TestEntry {
-  const { ledger } = context;
-  const { key, traceId, documentId } = record;
-  const recordTime = recordedAtOf(ledger, documentId);
   return {
-    key,
+    key: record.key,
     runKey: run.key,
-    recordTime,
-    late: recordTime > (run.closedAt ?? Infinity),
-    revised: isRevision(ledger, documentId),
-    detailDropped: documentId <= ledger.documents.trimmedThrough(),
+    recordTime: record.recordedAt,
+    late: record.recordedAt > (run.closedAt ?? Infinity),
+    revised: record.isRevision,
+    detailDropped: record.hasLostDetail,
     hasLocalFiles: record.root !== null,
-    ...spanFieldsOf(context, { traceId, spanId: spanIdOf(key) }),
-    test: ledger.documents.read(documentId) as Test,
+    ...spanFieldsOf(context, record),
+    test: context.ledger.tests.read(record.id),
   };
 }
 

@@ -3,7 +3,7 @@ import { type FileHandle, open, realpath } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import type { Ledger } from '../../ledger/index.js';
 import { rootOfRun } from '../../ledger/queries.js';
-import { codeOf, flattenTest, type ResultNode, type Test } from '../../model/index.js';
+import { codeOf, flattenTest, type ResultNode } from '../../model/index.js';
 import { type Owner, servedTypeOf } from './kinds.js';
 
 export interface OpenArtifact {
@@ -21,7 +21,7 @@ interface Referrer extends Owner {
 function referrerOf(ledger: Ledger, key: string): Referrer | undefined {
   const record = ledger.tests.byKey(key);
   if (record) {
-    const test = ledger.documents.read(record.documentId) as Test;
+    const test = ledger.tests.read(record.id);
     const { format } = ledger.runs.byId(record.runId).header;
     return { format, test, root: record.root, nodes: flattenTest(test).map(({ value }) => value) };
   }

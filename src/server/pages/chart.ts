@@ -1,11 +1,11 @@
-import type { Ratios } from '../api/runs.js';
+import type { RatioFields } from '../api/runs.js';
 import type { Suite } from '../api/suites.js';
 import { type Content, type Html, html, joined } from './html.js';
 import type { View } from './parts.js';
 import { counted, percentText, utcText } from './text.js';
 
 export interface Series {
-  ratio: keyof Ratios;
+  ratio: keyof RatioFields;
   label: string;
   /** The class that colours it. */
   style: string;

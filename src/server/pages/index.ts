@@ -23,14 +23,14 @@ type Render = (context: ServerContext, view: View, key: string) => Page | Promis
 
 /** Each page is drawn from what the API's routes answer. */
 const PAGES: Record<string, Render> = {
-  '/': async (context, view) => {
+  '/': (context, view) => {
     const query = parseQuery(scopeQuerySchema, view.query);
-    const suites = await listSuites(context, query);
+    const suites = listSuites(context, query);
     const recent = listRuns(context, { ...query, limit: RECENT_RUNS, offset: 0 });
     return overviewPage(view, suites, recent, readStatus(context));
   },
   '/runs': (context, view) => {
-    const scopes = [...context.ledger.totals.scopes()];
+    const scopes = context.ledger.totals.scopes().filter(({ id }) => context.ledger.runs.newestIn(id));
     const known = {
       suites: scopes.map(({ labels }) => labels.suite).sort(),
       formats: scopes.map(({ labels }) => labels.format).sort(),

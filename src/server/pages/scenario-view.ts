@@ -1,4 +1,4 @@
-import type { Figure, FigureName, ScenarioHealth } from '../api/scenarios.js';
+import type { Figure, FigureName, ScenarioHealth } from '../../history/index.js';
 import { type Content, type Html, html, joined } from './html.js';
 import { badge, type Tone } from './parts.js';
 import { codeText, counted, percentText } from './text.js';

@@ -1,5 +1,5 @@
+import { sumOf } from '../../history/index.js';
 import { flattenTest } from '../../model/index.js';
-import { sumOf } from '../../metrics/index.js';
 import type { RunEntry } from '../api/runs.js';
 import type { TestEntry } from '../api/tests.js';
 import { type Content, html, joined, outsideLink } from './html.js';
@@ -18,7 +18,7 @@ export function treeOf(entry: TestEntry, { format }: RunEntry): TestTree {
 }
 
 export function testBadges({ test, revised, late }: TestEntry): Content {
-  const change = revised ? 'revised' : late && (revised === false ? 'late' : 'late or revised');
+  const change = revised ? 'revised' : late && 'late';
   return joined(
     [outcomeBadge(test.outcome), test.flaky && badge('warn', 'flaky'), change && badge('info', change)],
     ' ',

@@ -1,0 +1,92 @@
+import type { Ledger, RunSummary, StepSummary, TestFigures } from '../../ledger/index.js';
+import {
+  allSteps,
+  didRun,
+  type FormatName,
+  isFailure,
+  noOutcomes,
+  type Test,
+  type TreeNode,
+} from '../../model/index.js';
+import { causeOf } from '../explain/cause.js';
+import { decidingErrorOf } from '../explain/deciding-error.js';
+import { countCacheStep, emptyCacheCounts } from './cache-counts.js';
+import { sumOf } from './statistics.js';
+
+const EXPLANATION_LENGTH = 300;
+
+function summariseSteps(test: Test, nodes: readonly TreeNode[]): StepSummary[] {
+  const deciding = new Set(allSteps(test.steps));
+  const steps: StepSummary[] = [];
+  for (const [span, node] of nodes.entries()) {
+    if (node.kind !== 'step' || !deciding.has(node.value)) continue;
+    const { name, outcome, durationMs, cache } = node.value;
+    steps.push({
+      name,
+      outcome,
+      span,
+      ran: didRun(node.value) ? undefined : false,
+      durationMs,
+      cache: cache && {
+        result: cache.result,
+        eligible: cache.eligible === false ? false : undefined,
+        status: cache.status,
+      },
+    });
+  }
+  return steps;
+}
+
+/** The figures that say what went wrong. A safety clip has no history, and so no cause. */
+export function summariseFailure(
+  test: Test,
+  nodes: readonly TreeNode[],
+  format: FormatName,
+): Pick<TestFigures, 'explanation' | 'failingSpan' | 'cause'> {
+  if (test.outcome === 'passed') return {};
+  const error = decidingErrorOf(test, nodes);
+  return {
+    explanation: (error?.message ?? test.explanation)?.slice(0, EXPLANATION_LENGTH),
+    failingSpan: error?.span === 0 ? undefined : error?.span,
+    cause: isFailure(test.outcome) && !test.clip ? causeOf(test, format, nodes) : undefined,
+  };
+}
+
+export function summariseTest(test: Test, nodes: readonly TreeNode[], format: FormatName): TestFigures {
+  const steps = summariseSteps(test, nodes);
+  const scores = (test.scores ?? []).flatMap(({ name, value }) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
+  const usage = test.usage ?? [];
+  return {
+    reason: test.reason,
+    ...summariseFailure(test, nodes, format),
+    cacheSource: test.cacheSource,
+    scores: scores.length > 0 ? Object.fromEntries(scores) : undefined,
+    inputTokens: sumOf(usage, (entry) => entry.inputTokens),
+    outputTokens: sumOf(usage, (entry) => entry.outputTokens),
+    costUsd: sumOf(usage, (entry) => entry.costUsd),
+    steps: steps.length > 0 && !test.clip ? steps : undefined,
+  };
+}
+
+/** What the tests of a run add up to, so far. */
+export function summariseRun({ tests }: Ledger, runId: number): RunSummary {
+  const summary: RunSummary = { tests: noOutcomes(), flaky: 0 };
+  for (const { outcome, count, flaky } of tests.countByOutcome(runId)) {
+    summary.tests[outcome] = count;
+    summary.flaky += flaky;
+  }
+  const figures = tests.figuresOf(runId);
+  const cache = emptyCacheCounts();
+  for (const step of figures.flatMap(({ steps }) => steps ?? [])) {
+    if (step.cache) countCacheStep(cache, step.cache, step.ran !== false);
+  }
+  return {
+    ...summary,
+    cache: cache.steps > 0 ? cache : undefined,
+    inputTokens: sumOf(figures, ({ inputTokens }) => inputTokens),
+    outputTokens: sumOf(figures, ({ outputTokens }) => outputTokens),
+    costUsd: sumOf(figures, ({ costUsd }) => costUsd),
+  };
+}

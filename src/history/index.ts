@@ -1,0 +1,15 @@
+export * from './cache/cache-report.js';
+export * from './figures/cache-counts.js';
+export { sumOf } from './figures/statistics.js';
+export * from './figures/summaries.js';
+export * from './live-reports.js';
+export type * from './runs/configurations.js';
+export * from './runs/run-cache.js';
+export { LIST_LENGTH } from './runs/run-digest.js';
+export { type Ratios, ratiosOf, type WindowFigures, type Windows } from './runs/window-figures.js';
+export { type ClosedRun, type WindowName, WINDOWS, type WindowSizes } from './runs/windows.js';
+export * from './scenario-health.js';
+export * from './scope-report.js';
+export * from './tests/branches.js';
+export type * from './tests/test-reports.js';
+export { TEST_STATES, type TestState } from './tests/test-state.js';

@@ -1,0 +1,131 @@
+import { crc32 } from 'node:zlib';
+import type { BareTest, StepSummary } from '../../ledger/index.js';
+import { type Outcome, OUTCOMES } from '../../model/index.js';
+import type { CaseFacts } from './case-facts.js';
+
+/** `none` is a step that no cache can serve, or that says nothing of one. */
+const CACHE_USES = ['none', 'replayed', 'live'] as const;
+
+export interface StepExecution {
+  /** Follows the step from run to run, within its test. */
+  identity: number;
+  /** Its place in the test's summary. */
+  index: number;
+  outcome: Outcome;
+  ran: boolean;
+  cache: (typeof CACHE_USES)[number];
+  /** NaN where unknown. */
+  durationMs: number;
+}
+
+export interface Execution {
+  /** The test's id in the ledger, for reading its names and spans. */
+  recordId: number;
+  facts: CaseFacts;
+  cause: string | undefined;
+  outcome: Outcome;
+  passedOnRetry: boolean;
+  endTime: number;
+  /** NaN where unknown. */
+  durationMs: number;
+  steps: StepExecution[];
+}
+
+export const TESTS_PER_TABLE = 500;
+
+/** The outcome takes the low bits of a row's flags. */
+const OUTCOME_BITS = 0b111;
+const RETRIED = 0b1000;
+const RAN = 0b1000;
+const CACHE_SHIFT = 4;
+
+function flagsOf({ outcome, ran, cache }: StepSummary): number {
+  const use = !cache || cache.eligible === false ? 'none' : cache.result === 'replayed' ? 'replayed' : 'live';
+  return OUTCOMES.indexOf(outcome) | (ran === false ? 0 : RAN) | (CACHE_USES.indexOf(use) << CACHE_SHIFT);
+}
+
+/** By name, so that inserting a step does not shift the history of the rest; then by which repeat of it. */
+function identitiesOf(steps: readonly StepSummary[]): number[] {
+  const repeats = new Map<string, number>();
+  return steps.map(({ name }) => {
+    const repeat = repeats.get(name) ?? 0;
+    repeats.set(name, repeat + 1);
+    return crc32(`${repeat} ${name}`);
+  });
+}
+
+function outcomeIn(flags: number): Outcome {
+  return OUTCOMES[flags & OUTCOME_BITS] ?? 'incomplete';
+}
+
+/** Executions as columns of numbers. A large suite's history has millions, which as objects would fill the heap. */
+export class ExecutionTable {
+  readonly caseIds: Float64Array;
+  readonly facts: readonly CaseFacts[];
+  /** By row, for the few that have one. */
+  private readonly causes = new Map<number, string>();
+  private readonly recordIds: Float64Array;
+  private readonly flags: Uint8Array;
+  private readonly endTimes: Float64Array;
+  private readonly durations: Float64Array;
+  private readonly stepEnds: Uint32Array;
+  private readonly stepIdentities: Uint32Array;
+  private readonly stepFlags: Uint8Array;
+  private readonly stepDurations: Float64Array;
+
+  constructor(tests: readonly BareTest[], factsOf: (test: BareTest) => CaseFacts) {
+    this.caseIds = Float64Array.from(tests, ({ caseId }) => caseId);
+    this.facts = tests.map(factsOf);
+    this.recordIds = Float64Array.from(tests, ({ id }) => id);
+    this.flags = Uint8Array.from(
+      tests,
+      ({ outcome, flaky }) => OUTCOMES.indexOf(outcome) | (flaky ? RETRIED : 0),
+    );
+    this.endTimes = Float64Array.from(tests, ({ endTime }) => endTime);
+    this.durations = Float64Array.from(tests, ({ durationMs }) => durationMs ?? NaN);
+    for (const [row, { figures }] of tests.entries())
+      if (figures.cause) this.causes.set(row, figures.cause.id);
+    const stepLists = tests.map(({ figures }) => figures.steps ?? []);
+    let end = 0;
+    this.stepEnds = Uint32Array.from(stepLists, (steps) => (end += steps.length));
+    this.stepIdentities = Uint32Array.from(stepLists.flatMap(identitiesOf));
+    const steps = stepLists.flat();
+    this.stepFlags = Uint8Array.from(steps, flagsOf);
+    this.stepDurations = Float64Array.from(steps, ({ durationMs }) => durationMs ?? NaN);
+  }
+
+  /** Tests and steps together. */
+  get rows(): number {
+    return this.flags.length + this.stepFlags.length;
+  }
+
+  at(row: number): Execution {
+    const flags = this.flags[row] ?? 0;
+    return {
+      recordId: this.recordIds[row] ?? 0,
+      facts: this.facts[row] as CaseFacts,
+      cause: this.causes.get(row),
+      outcome: outcomeIn(flags),
+      passedOnRetry: (flags & RETRIED) !== 0,
+      endTime: this.endTimes[row] ?? 0,
+      durationMs: this.durations[row] ?? NaN,
+      steps: this.stepsBetween(row === 0 ? 0 : (this.stepEnds[row - 1] ?? 0), this.stepEnds[row] ?? 0),
+    };
+  }
+
+  private stepsBetween(start: number, end: number): StepExecution[] {
+    const steps: StepExecution[] = [];
+    for (let row = start; row < end; row++) {
+      const flags = this.stepFlags[row] ?? 0;
+      steps.push({
+        identity: this.stepIdentities[row] ?? 0,
+        index: row - start,
+        outcome: outcomeIn(flags),
+        ran: (flags & RAN) !== 0,
+        cache: CACHE_USES[flags >> CACHE_SHIFT] ?? 'none',
+        durationMs: this.stepDurations[row] ?? NaN,
+      });
+    }
+    return steps;
+  }
+}

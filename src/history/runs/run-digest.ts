@@ -1,0 +1,92 @@
+import type { BareTest, Ledger, RunRecord } from '../../ledger/index.js';
+import { entryOf, type FormatName, isFailure } from '../../model/index.js';
+import { Mean, Top } from '../figures/statistics.js';
+import type { CaseFacts, CaseFactsCache } from './case-facts.js';
+import { ConfigurationFigures } from './configuration-figures.js';
+import { ExecutionTable, TESTS_PER_TABLE } from './execution-table.js';
+import type { Pacer } from './pacer.js';
+
+/** The length of every list of the newest or the worst. */
+export const LIST_LENGTH = 20;
+/** Reading a row from the ledger costs about as much as this many rows in memory. */
+const READ_COST = 10;
+/** All their tests count towards a score. Taking only those with scores would leave out the ones that failed first. */
+const EVALUATION_FORMATS: readonly FormatName[] = ['testrun', 'promptfoo', 'inspect'];
+
+/** All that trends need of one run's tests. */
+export interface RunDigest {
+  /** Without clips, which have no history of their own. */
+  tables: ExecutionTable[];
+  rows: number;
+  /** Of the tests that were not skipped, in ascending order. */
+  durations: Float64Array;
+  meanDurationMs: Mean;
+  /** The ledger ids of its newest failures, newest first. */
+  failures: number[];
+  /** The platforms, viewports, models and configurations that it covers. */
+  variants: Set<string>;
+  /** How many tests each cause took down. */
+  causes: Map<string, number>;
+  cacheSources: Map<string, number>;
+  configurations: Map<string, ConfigurationFigures>;
+}
+
+function addToConfiguration(
+  digest: RunDigest,
+  test: BareTest,
+  facts: CaseFacts,
+  isEvaluation: boolean,
+): void {
+  if (!isEvaluation && (facts.model ?? facts.configuration ?? test.figures.scores) === undefined) return;
+  const [model, configuration] = [facts.model, facts.configuration].map((name) =>
+    name === '' ? undefined : name,
+  );
+  const create = (): ConfigurationFigures => new ConfigurationFigures({ model, configuration });
+  entryOf(digest.configurations, [model, configuration].join('\0'), create).add(test);
+}
+
+export async function readDigest(
+  ledger: Ledger,
+  run: RunRecord,
+  cases: CaseFactsCache,
+  pacer: Pacer,
+): Promise<RunDigest> {
+  const digest: RunDigest = {
+    tables: [],
+    rows: 0,
+    durations: new Float64Array(),
+    meanDurationMs: new Mean(),
+    failures: [],
+    variants: new Set(),
+    causes: new Map(),
+    cacheSources: new Map(),
+    configurations: new Map(),
+  };
+  const durations: number[] = [];
+  const failures = new Top<number>(LIST_LENGTH);
+  const casesByCause = new Map<string, Set<number>>();
+  const isEvaluation = EVALUATION_FORMATS.includes(run.header.format);
+  for (const page of ledger.tests.pagesOf(run.id, TESTS_PER_TABLE)) {
+    for (const { outcome, durationMs } of page) {
+      if (outcome === 'skipped' || durationMs === undefined) continue;
+      durations.push(durationMs);
+      digest.meanDurationMs.add(durationMs);
+    }
+    const tests = page.filter(({ isClip }) => !isClip);
+    const table = new ExecutionTable(tests, (test) => cases.of(test));
+    for (const [row, test] of tests.entries()) {
+      const facts = table.facts[row] as CaseFacts;
+      const { cause, cacheSource } = test.figures;
+      if (isFailure(test.outcome)) failures.add(test.id, test.endTime);
+      if (cause) entryOf(casesByCause, cause.id, () => new Set()).add(test.caseId);
+      if (cacheSource) digest.cacheSources.set(cacheSource, (digest.cacheSources.get(cacheSource) ?? 0) + 1);
+      digest.variants.add(facts.variant);
+      addToConfiguration(digest, test, facts, isEvaluation);
+    }
+    digest.tables.push(table);
+    digest.rows += table.rows;
+    await pacer.after(READ_COST * Math.max(table.rows, page.length));
+  }
+  for (const [cause, failed] of casesByCause) digest.causes.set(cause, failed.size);
+  return { ...digest, durations: Float64Array.from(durations).sort(), failures: failures.items() };
+}

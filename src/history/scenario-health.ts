@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import {
+  type BaEvent,
+  countSchema,
+  type DirectionFigures,
+  type MuteDirection,
+  ratioOf,
+  type Scenario,
+  VALIDITY_BANNERS,
+} from '../model/index.js';
+
+/** Under this many frames, the reporter's guide calls a percentage weak evidence. */
+const FEW_FRAMES = 500;
+
+/** PASS clips as a share of graded clips. */
+export function clipPassRatioOf({ clips }: Scenario): number | undefined {
+  return clips && ratioOf(clips.pass, clips.pass + clips.near + clips.fail);
+}
+
+export function detectionRatioOf({ detections }: Scenario, event: BaEvent): number | undefined {
+  return ratioOf(detections?.[event]?.detected ?? 0, detections?.[event]?.total ?? 0);
+}
+
+/** A ratio over no frames says nothing. */
+export function directionOf(scenario: Scenario, direction: MuteDirection): DirectionFigures {
+  const figures = scenario[direction] ?? {};
+  return figures.frames === 0 ? { ...figures, correctRatio: undefined, frames: undefined } : figures;
+}
+
+interface Reading extends Pick<DirectionFigures, 'frames' | 'neverReactedClips' | 'targeted'> {
+  value: number | undefined;
+}
+
+interface FigureSource {
+  read: (scenario: Scenario) => Reading;
+  healthy: { min?: number; max?: number };
+}
+
+function plain(valueOf: (scenario: Scenario) => number | undefined): FigureSource['read'] {
+  return (scenario) => ({ value: valueOf(scenario) });
+}
+
+function correctRatio(direction: MuteDirection): FigureSource['read'] {
+  return (scenario) => {
+    const { correctRatio: value, frames, targeted } = directionOf(scenario, direction);
+    return { value, frames, targeted };
+  };
+}
+
+function worstLag(direction: MuteDirection): FigureSource['read'] {
+  return (scenario) => {
+    const { worstLagSeconds: value, neverReactedClips, targeted } = directionOf(scenario, direction);
+    return { value, neverReactedClips, targeted };
+  };
+}
+
+/** The healthy ranges that the Halos guide to its reports gives. */
+const FIGURES = {
+  passRatio: { read: plain(clipPassRatioOf), healthy: { min: 0.7 } },
+  matchMeanRatio: { read: plain((each) => each.matchMeanRatio), healthy: { min: 0.9 } },
+  matchMedianRatio: { read: plain((each) => each.matchMedianRatio), healthy: { min: 0.95 } },
+  unmuteCorrectRatio: { read: correctRatio('unmute'), healthy: { min: 0.95 } },
+  muteCorrectRatio: { read: correctRatio('mute'), healthy: { min: 0.9 } },
+  unmuteWorstLagSeconds: { read: worstLag('unmute'), healthy: { max: 1 } },
+  muteWorstLagSeconds: { read: worstLag('mute'), healthy: { max: 5 } },
+  missedIntervals: { read: plain((each) => each.missedIntervals), healthy: { max: 0 } },
+  roiDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'roi')), healthy: { min: 0.95 } },
+  twInDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'tw_in')), healthy: { min: 1 } },
+  twOutDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'tw_out')), healthy: { min: 1 } },
+} satisfies Record<string, FigureSource>;
+
+export type FigureName = keyof typeof FIGURES;
+
+const FIGURE_NAMES = Object.keys(FIGURES) as FigureName[];
+
+const figureSchema = z.object({
+  name: z.enum(FIGURE_NAMES),
+  value: z.number().optional(),
+  healthy: z.object({ min: z.number().optional(), max: z.number().optional() }),
+  status: z
+    .enum(['healthy', 'unhealthy', 'never', 'untrusted', 'not_targeted', 'few_frames', 'no_data'])
+    .describe(
+      'Only healthy and unhealthy compare the value with its range. With never, a clip had no reaction.',
+    ),
+  frames: countSchema.optional().describe('The frames behind a ratio.'),
+  neverReactedClips: countSchema.optional().describe('Clips that a worst lag leaves out.'),
+});
+
+export const scenarioHealthSchema = z
+  .object({
+    name: z.string(),
+    trusted: z.boolean().optional().describe('False where a fault of the rig voids the figures.'),
+    banners: z.array(z.enum(VALIDITY_BANNERS)).describe('The validity banners that are raised.'),
+    counterDrift: z.boolean().optional().describe('Shows the signature of the known counter drift.'),
+    scoring: z.string().optional().describe('scored_frames or all_frames, which cannot be compared.'),
+    figures: z.array(figureSchema),
+  })
+  .meta({ id: 'ScenarioHealth' });
+
+export type Figure = z.infer<typeof figureSchema>;
+export type ScenarioHealth = z.infer<typeof scenarioHealthSchema>;
+
+function judgeFigure(scenario: Scenario, name: FigureName): Figure {
+  const { read, healthy }: FigureSource = FIGURES[name];
+  const { value, frames, neverReactedClips, targeted } = read(scenario);
+  const statusOf = (): Figure['status'] => {
+    if (scenario.trusted === false) return 'untrusted';
+    if (neverReactedClips) return 'never';
+    if (targeted === false) return 'not_targeted';
+    if (value === undefined) return 'no_data';
+    if (frames !== undefined && frames < FEW_FRAMES) return 'few_frames';
+    return value >= (healthy.min ?? value) && value <= (healthy.max ?? value) ? 'healthy' : 'unhealthy';
+  };
+  return { name, value, healthy, status: statusOf(), frames, neverReactedClips };
+}
+
+/** One run of a scenario against its healthy ranges. */
+export function judgeScenario(scenario: Scenario): ScenarioHealth {
+  const { name, trusted, counterDrift, scoring, banners } = scenario;
+  return {
+    ...{ name, trusted, counterDrift, scoring },
+    banners: VALIDITY_BANNERS.filter((banner) => banners?.[banner]),
+    figures: FIGURE_NAMES.map((figure) => judgeFigure(scenario, figure)),
+  };
+}

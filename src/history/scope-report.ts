@@ -1,0 +1,107 @@
+import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
+import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
+import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
+import type { RunCache } from './runs/run-cache.js';
+import { LIST_LENGTH } from './runs/run-digest.js';
+import { type WindowFigures, windowFiguresOf, type Windows } from './runs/window-figures.js';
+import {
+  type ClosedRun,
+  type History,
+  lastRunsOf,
+  loadHistory,
+  type WindowSizes,
+  windowsOf,
+} from './runs/windows.js';
+import { defaultScopeOf } from './tests/branches.js';
+import { TestSurvey } from './tests/survey.js';
+import { Records, type TestsReport, testsReportOf } from './tests/test-reports.js';
+
+export interface HistoryOptions {
+  windows: WindowSizes;
+  /** How many configurations and scenarios a report lists. */
+  labelValueLimit: number;
+  /** How many of the worst tests it lists. */
+  testSeriesLimit: number;
+  idleAfterMs: number;
+  /** How often the suite should run, where the user says so. */
+  expectedIntervalMs(suite: string): number | undefined;
+}
+
+/** A live report takes every run recorded by `now`; a past one takes those that had ended by `until`. */
+export type Moment = { now: number } | { until: number };
+
+/** All that is judged of one set of labels. Gauges, the API, the pages and backfill only render it. */
+export interface ScopeReport {
+  scope: Scope;
+  expectedIntervalMs?: number;
+  /** The last closed runs, newest first, partial ones included. */
+  runs: ClosedRun[];
+  /** When the last of all its closed runs ended. */
+  lastRunEnd?: number;
+  /** The newest failures of those runs. */
+  failures: TestRecord[];
+  windows: Windows<WindowFigures>;
+  configurations: ConfigurationReport[];
+  cache: CacheReport;
+  tests: TestsReport;
+  /** The newest run of each safety scenario that is not idle. */
+  scenarios: StoredGroup[];
+}
+
+const RUNS_LISTED = 30;
+
+/** Off the default branch, the newest run's branch is judged against the default one, and no other plays a part. */
+async function surveyOf(
+  history: History,
+  listedTests: number,
+): Promise<{ survey: TestSurvey; runsRead: number }> {
+  const { ledger, cache, scope, sizes, runs } = history;
+  const base = defaultScopeOf(ledger, scope);
+  const newest = runs[0]?.record;
+  if (base === scope || !newest)
+    return { survey: await TestSurvey.of(history, listedTests), runsRead: runs.length };
+  const own = runs.filter(({ record }) => record.branch === newest.branch);
+  const baseRuns = base ? (await loadHistory(cache, base, sizes, newest.endTime)).runs : [];
+  const line = [...own, ...baseRuns];
+  const windows = windowsOf(
+    line.filter(({ isPartial }) => !isPartial),
+    sizes,
+  );
+  const survey = await TestSurvey.of({ ...history, runs: line, windows }, listedTests, own.length);
+  return { survey, runsRead: runs.length + baseRuns.length };
+}
+
+/** Depends only on what is recorded, so that backfill gives what the live page gave. */
+export async function reportOn(
+  cache: RunCache,
+  scope: Scope,
+  options: HistoryOptions,
+  moment: Moment,
+): Promise<ScopeReport> {
+  const { ledger } = cache;
+  const { labelValueLimit, testSeriesLimit } = options;
+  const until = 'until' in moment ? moment.until : Number.MAX_SAFE_INTEGER;
+  const history = await loadHistory(cache, scope, options.windows, until);
+  const { survey, runsRead } = await surveyOf(history, testSeriesLimit);
+  cache.trim(runsRead);
+  const { runs } = history;
+  const windows = windowFiguresOf(history);
+  const records = new Records(ledger);
+  const failureIds = runs.slice(0, LIST_LENGTH).flatMap(({ digest }) => digest.failures);
+  const ageOf = ({ recordedAt, endTime }: StoredGroup): number =>
+    'now' in moment ? moment.now - recordedAt : until - endTime;
+  return {
+    scope,
+    expectedIntervalMs: options.expectedIntervalMs(scope.labels.suite),
+    runs: lastRunsOf(ledger, scope, until, RUNS_LISTED),
+    lastRunEnd: runs.length > 0 ? Math.max(...runs.map(({ record }) => record.endTime)) : undefined,
+    failures: failureIds.slice(0, LIST_LENGTH).map((id) => records.test(id)),
+    windows,
+    configurations: configurationsOf(history, labelValueLimit),
+    cache: await cacheReportOf(history, windows, survey),
+    tests: await testsReportOf(records, survey, testSeriesLimit),
+    scenarios: ledger.groups
+      .newestScenarios({ scopeId: scope.id, until, limit: labelValueLimit })
+      .filter((stored) => ageOf(stored) <= options.idleAfterMs),
+  };
+}

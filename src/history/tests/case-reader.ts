@@ -1,0 +1,65 @@
+import type { CaseExecution, CaseLine, Ledger, RunRecord } from '../../ledger/index.js';
+import { entryOf } from '../../model/index.js';
+import { CaseFactsCache } from '../runs/case-facts.js';
+import { isIncident, isPass, type JudgedExecution, settingOf, type Verdict, verdictsOf } from './verdicts.js';
+
+const FIRST_LIMIT = 64;
+/** Runs further back than this are only searched for the last pass, and their settings and causes are not read. */
+const JUDGED_EXECUTIONS = 2000;
+
+/** Reads single cases from the ledger's index. It remembers runs, so keep it only while nothing is recorded. */
+export class CaseReader {
+  private readonly runs = new Map<number, RunRecord>();
+  private readonly incidents = new Map<string, boolean>();
+  private readonly cases: CaseFactsCache;
+
+  constructor(readonly ledger: Ledger) {
+    this.cases = new CaseFactsCache(ledger);
+  }
+
+  run(id: number): RunRecord {
+    return entryOf(this.runs, id, () => this.ledger.runs.byId(id));
+  }
+
+  /** Newest first: at least `window` verdicts, and as many more as it takes to reach a pass. */
+  verdicts(
+    lines: readonly CaseLine[],
+    window: number,
+    skip: (execution: CaseExecution) => boolean = () => false,
+  ): Verdict[] {
+    for (let limit = Math.max(FIRST_LIMIT, 2 * window); ; limit *= 8) {
+      const judged: JudgedExecution[] = [];
+      let found = 0;
+      for (const line of lines) {
+        const executions = found < limit ? this.ledger.executions.newestJudged(line, limit - found) : [];
+        found += executions.length;
+        for (const each of executions) if (!skip(each)) judged.push(this.judged(line, each, judged));
+      }
+      const verdicts = verdictsOf(judged);
+      if (found < limit) return verdicts;
+      // The oldest run may have more trials than were read.
+      verdicts.pop();
+      if (verdicts.length >= window && verdicts.some(isPass)) return verdicts;
+    }
+  }
+
+  isIncident(cause: string | null | undefined, run: RunRecord): boolean {
+    if (!cause) return false;
+    const tests = (): number => this.ledger.executions.countCasesOfCause(cause, run.id);
+    return entryOf(this.incidents, `${cause} ${run.id}`, () => isIncident(tests(), run));
+  }
+
+  private judged(
+    { caseId }: CaseLine,
+    execution: CaseExecution,
+    newer: readonly JudgedExecution[],
+  ): JudgedExecution {
+    const { id: recordId, runId, outcome, flaky: passedOnRetry, commit, cause, descriptionId } = execution;
+    const run = newer.length < JUDGED_EXECUTIONS ? this.run(runId) : undefined;
+    const setting = run
+      ? settingOf(run, this.cases.of({ caseId, descriptionId }).agentVersion)
+      : newer.at(-1)?.setting;
+    const isIncident = run !== undefined && this.isIncident(cause, run);
+    return { recordId, runId, outcome, passedOnRetry, commit, setting: setting ?? '', isIncident };
+  }
+}

@@ -1,0 +1,76 @@
+import { CacheEffects } from '../cache/cache-effects.js';
+import { Top } from '../figures/statistics.js';
+import { LIST_LENGTH } from '../runs/run-digest.js';
+import type { History } from '../runs/windows.js';
+import { runsByStep, type StepTrend } from './step-trend.js';
+import { forEachTest } from './test-histories.js';
+import { TEST_STATES, type TestState } from './test-state.js';
+import { type TestTrend, TestTrends } from './test-trend.js';
+
+export type StepOfTest = readonly [TestTrend, StepTrend];
+
+function perState<Value>(create: () => Value): Record<TestState, Value> {
+  return Object.fromEntries(TEST_STATES.map((state) => [state, create()])) as Record<TestState, Value>;
+}
+
+/** One pass over a suite's tests: counts of them all, and the worst of them. */
+export class TestSurvey {
+  /** By case. */
+  readonly states = new Map<number, TestState>();
+  readonly inState = perState(() => 0);
+  flakyBefore = 0;
+  lostTests = 0;
+  lostSteps = 0;
+  readonly cache = new CacheEffects();
+  readonly worstTests: Top<TestTrend>;
+  readonly worstInState = perState(() => new Top<TestTrend>(LIST_LENGTH));
+  readonly slowestSteps = new Top<StepOfTest>(LIST_LENGTH);
+  readonly failingSteps = new Top<StepOfTest>(LIST_LENGTH);
+  readonly lostCacheSteps = new Top<StepOfTest>(LIST_LENGTH);
+
+  private constructor(listedTests: number) {
+    this.worstTests = new Top(listedTests);
+  }
+
+  /** `ownRuns` is as for `forEachTest`. */
+  static async of(history: History, listedTests: number, ownRuns?: number): Promise<TestSurvey> {
+    const survey = new TestSurvey(listedTests);
+    const trends = new TestTrends(history);
+    await forEachTest(
+      history,
+      (executions, caseId) => {
+        const stepRuns = runsByStep(executions);
+        for (const runs of stepRuns.values()) survey.cache.add(runs);
+        const test = trends.of(caseId, executions, stepRuns);
+        survey.count(test);
+        survey.rank(test);
+      },
+      ownRuns,
+    );
+    return survey;
+  }
+
+  private count({ caseId, state, wasFlakyBefore, lostSteps }: TestTrend): void {
+    this.states.set(caseId, state);
+    this.inState[state]++;
+    if (wasFlakyBefore) this.flakyBefore++;
+    this.lostSteps += lostSteps;
+    if (lostSteps > 0) this.lostTests++;
+  }
+
+  private rank(test: TestTrend): void {
+    const { state, passRatio = NaN, lostSteps, durationMs } = test;
+    const { rank } = test.newest.facts;
+    // The alert for newly broken tests reads their series, so they come first.
+    const brokenFor = state === 'newly_broken' ? test.streak : 0;
+    const figures = [brokenFor, 1 - passRatio, Number(state === 'flaky'), lostSteps, durationMs.recent, rank];
+    this.worstTests.add(test, ...figures);
+    if (state !== 'passing' && state !== 'unjudged') this.worstInState[state].add(test, ...figures);
+    for (const step of test.steps) {
+      const { meanDurationMs, failureRatio, lostCache } = step;
+      if (meanDurationMs > 0) this.slowestSteps.add([test, step], meanDurationMs, rank);
+      if (failureRatio > 0) this.failingSteps.add([test, step], failureRatio, rank);
+      if (lostCache) this.lostCacheSteps.add([test, step], lostCache.drop, rank);
+    }
+  }
+}

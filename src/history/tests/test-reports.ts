@@ -1,0 +1,167 @@
+/** Gives the few tests and steps that are listed their names and spans. */
+import type { Ledger, StepSummary, TestRecord } from '../../ledger/index.js';
+import { entryOf, type Outcome, spanIdOf, type SpanReference } from '../../model/index.js';
+import { unusedReasonOf } from '../figures/cache-counts.js';
+import { ifKnown } from '../figures/statistics.js';
+import { Pacer } from '../runs/pacer.js';
+import type { StepRun, StepTrend } from './step-trend.js';
+import type { StepOfTest, TestSurvey } from './survey.js';
+import { TEST_STATES, type TestState } from './test-state.js';
+import type { TestTrend } from './test-trend.js';
+
+export interface TestReport extends Pick<
+  TestTrend,
+  'state' | 'judged' | 'passRatio' | 'streak' | 'lostSteps'
+> {
+  /** Its newest execution that was not skipped, if it has one. */
+  newest: TestRecord;
+  meanDurationMs: { recent?: number; baseline?: number };
+}
+
+export interface NamedStep {
+  test: TestRecord;
+  /** Its place in the test's newest execution, from 1. */
+  number: number;
+  name: string;
+  span: SpanReference;
+}
+
+/** Its span and outcome are from when it last failed, or else from when it last ran. */
+export interface StepReport extends NamedStep {
+  outcome: Outcome;
+  meanDurationMs?: number;
+  failureRatio?: number;
+  replayRatio?: number;
+}
+
+export interface LostStep extends NamedStep {
+  /** How far its replay ratio fell. */
+  drop: number;
+  reason?: string;
+}
+
+export interface TestsReport {
+  /** Of every test that is still in the suite, by case. */
+  states: ReadonlyMap<number, TestState>;
+  inState: Record<TestState, number>;
+  /** How many were flaky before the recent runs. */
+  flakyBefore: number;
+  /** As many as were asked for, worst first. */
+  worst: TestReport[];
+  /** The worst of each state that needs a look, however few were asked for above. */
+  worstInState: Record<TestState, TestReport[]>;
+  /** Those of the worst tests, and the slowest and most failing of any. */
+  steps: StepReport[];
+  lostSteps: LostStep[];
+}
+
+/** Steps have this many places for each place of a test, and the worst tests fill them. */
+const STEPS_PER_PLACE = 3;
+const STEPS_OF_ONE_TEST = 50;
+/** Listing a test costs about as much as surveying this many rows. */
+const LISTING_COST = 100;
+
+export class Records {
+  private readonly records = new Map<number, TestRecord>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  test(recordId: number): TestRecord {
+    return entryOf(this.records, recordId, () => this.ledger.tests.byId(recordId));
+  }
+
+  step({ execution, step }: StepRun): { summary: StepSummary; span: SpanReference } {
+    const { id, key, traceId, figures } = this.test(execution.recordId);
+    const summary = figures.steps?.[step.index];
+    if (!summary) throw new Error(`Test ${id} in the ledger has no step ${step.index}`);
+    return { summary, span: { traceId, spanId: spanIdOf(key, summary.span) } };
+  }
+}
+
+function testReportOf(records: Records, test: TestTrend): TestReport {
+  const { state, judged, passRatio, streak, lostSteps, durationMs } = test;
+  const meanDurationMs = { recent: ifKnown(durationMs.recent), baseline: ifKnown(durationMs.baseline) };
+  return {
+    state,
+    judged,
+    passRatio,
+    streak,
+    lostSteps,
+    meanDurationMs,
+    newest: records.test(test.newest.recordId),
+  };
+}
+
+function stepReportOf(records: Records, [test, step]: StepOfTest): StepReport {
+  const { summary, span } = records.step(step.example);
+  return {
+    test: records.test(test.newest.recordId),
+    number: step.number,
+    name: summary.name,
+    span,
+    outcome: summary.outcome,
+    meanDurationMs: ifKnown(step.meanDurationMs),
+    failureRatio: ifKnown(step.failureRatio),
+    replayRatio: ifKnown(step.replayRatio),
+  };
+}
+
+function lostStepsOf(records: Records, survey: TestSurvey): LostStep[] {
+  return survey.lostCacheSteps.items().flatMap(([test, { number, lostCache }]) => {
+    if (!lostCache) return [];
+    const { summary, span } = records.step(lostCache.newest);
+    const reason = summary.cache && unusedReasonOf(summary.cache);
+    return {
+      test: records.test(test.newest.recordId),
+      number,
+      name: summary.name,
+      span,
+      drop: lostCache.drop,
+      reason,
+    };
+  });
+}
+
+function listedSteps(survey: TestSurvey, listedTests: number): StepOfTest[] {
+  const listed = new Map<StepTrend, TestTrend>();
+  let places = listedTests * STEPS_PER_PLACE;
+  for (const test of survey.worstTests.items()) {
+    if (places <= 0) break;
+    for (const step of test.steps.slice(0, STEPS_OF_ONE_TEST)) {
+      listed.set(step, test);
+      places--;
+    }
+  }
+  for (const [test, step] of [...survey.slowestSteps.items(), ...survey.failingSteps.items()])
+    listed.set(step, test);
+  return [...listed].map(([step, test]) => [test, step]);
+}
+
+export async function testsReportOf(
+  records: Records,
+  survey: TestSurvey,
+  listedTests: number,
+): Promise<TestsReport> {
+  const pacer = new Pacer();
+  const paced = async <Item, Report>(
+    items: Item[],
+    reportOf: (records: Records, item: Item) => Report,
+  ): Promise<Report[]> => {
+    const reports: Report[] = [];
+    for (const item of items) {
+      reports.push(reportOf(records, item));
+      await pacer.after(LISTING_COST);
+    }
+    return reports;
+  };
+  const worstInState = {} as TestsReport['worstInState'];
+  for (const state of TEST_STATES)
+    worstInState[state] = await paced(survey.worstInState[state].items(), testReportOf);
+  const { states, inState, flakyBefore } = survey;
+  return {
+    ...{ states, inState, flakyBefore, worstInState },
+    worst: await paced(survey.worstTests.items(), testReportOf),
+    steps: await paced(listedSteps(survey, listedTests), stepReportOf),
+    lostSteps: lostStepsOf(records, survey),
+  };
+}

@@ -1,0 +1,108 @@
+import { noOutcomes, passRatioOf } from '../../model/index.js';
+import { countLeading, isPass, lineOf, type Verdict } from './verdicts.js';
+
+/** From the most to the least in need of a look. */
+export const TEST_STATES = ['newly_broken', 'flaky', 'failing', 'fixed', 'passing', 'unjudged'] as const;
+export type TestState = (typeof TEST_STATES)[number];
+
+const FLAKY_RATIO = { from: 0.2, to: 0.8 };
+/** Two streaks are a test that was broken and mended twice. */
+const FLAKY_STREAKS = 3;
+/** A flaky test can break too. It has, once it fails this often in a row, and that is this unlikely to be chance. */
+const BREAKAGE = { streak: 3, chance: 0.01 };
+/** For this many runs a setting counts as still in use, and one mended failure as news. */
+const RECENT = 3;
+
+/** Passes over all the trials of these verdicts. */
+export function passRatioOver(verdicts: readonly Verdict[]): number | undefined {
+  const counts = noOutcomes();
+  for (const { passes, trials } of verdicts) {
+    counts.passed += passes;
+    counts.failed += trials - passes;
+  }
+  return passRatioOf(counts);
+}
+
+function isClean({ passes, trials, passedOnRetry }: Verdict): boolean {
+  return passes === trials && !passedOnRetry;
+}
+
+function countStreaks(verdicts: readonly Verdict[]): number {
+  return verdicts.filter((verdict, at) => !isPass(verdict) && (verdicts[at - 1]?.passes ?? 1) > 0).length;
+}
+
+function differsOnOneCommit(verdicts: readonly Verdict[]): boolean {
+  const passes = verdicts.filter(isPass);
+  return verdicts.some(
+    ({ hasOwnFailure, runId, commit, setting }) =>
+      hasOwnFailure &&
+      passes.some(
+        (pass) =>
+          pass.setting === setting && (commit === null ? pass.runId === runId : pass.commit === commit),
+      ),
+  );
+}
+
+function showsChance(verdicts: readonly Verdict[]): boolean {
+  if (verdicts.some(({ passedOnRetry }) => passedOnRetry) || differsOnOneCommit(verdicts)) return true;
+  const own = verdicts.filter((verdict) => isPass(verdict) || verdict.hasOwnFailure);
+  const ratio = passRatioOver(own) ?? 1;
+  return ratio >= FLAKY_RATIO.from && ratio <= FLAKY_RATIO.to && countStreaks(own) >= FLAKY_STREAKS;
+}
+
+function isBeyondChance(streak: number, before: readonly Verdict[]): boolean {
+  // Laplace's rule, so that a short clean record does not make a failure impossible.
+  const failureRate = (before.filter((verdict) => !isClean(verdict)).length + 1) / (before.length + 2);
+  return streak >= BREAKAGE.streak && failureRate ** streak < BREAKAGE.chance;
+}
+
+function stateWhileFailing(verdicts: readonly Verdict[], streak: number): TestState {
+  const before = verdicts.slice(streak);
+  if (showsChance(verdicts) && !isBeyondChance(streak, before)) return 'flaky';
+  const hadSettled = countLeading(before, isPass) >= 2 || (passRatioOver(before) ?? 0) >= 0.5;
+  return hadSettled ? 'newly_broken' : 'failing';
+}
+
+function stateWhilePassing(verdicts: readonly Verdict[]): TestState {
+  if (showsChance(verdicts)) return 'flaky';
+  const streaks = countStreaks(verdicts);
+  const wasBroken = verdicts.filter((verdict) => !isPass(verdict)).length > streaks;
+  const isJustMended = streaks > 0 && streaks < FLAKY_STREAKS && countLeading(verdicts, isPass) <= RECENT;
+  return wasBroken || isJustMended ? 'fixed' : 'passing';
+}
+
+function stateOf(verdicts: readonly Verdict[]): TestState {
+  if (verdicts.length === 0) return 'unjudged';
+  if (verdicts.every(isClean)) return 'passing';
+  const streak = countLeading(verdicts, (verdict) => !isPass(verdict));
+  return streak > 0 ? stateWhileFailing(verdicts, streak) : stateWhilePassing(verdicts);
+}
+
+/** The newest setting, and those that have lately run beside it. One that it simply followed is over. */
+function settingsInUse(verdicts: readonly Verdict[]): string[] {
+  const [newest] = verdicts;
+  if (!newest) return [''];
+  const first = verdicts.findLast(({ setting }) => setting === newest.setting) ?? newest;
+  const since = verdicts.slice(0, verdicts.findLastIndex(({ runId }) => runId === first.runId) + 1);
+  const recentRuns = [...new Set(since.map(({ runId }) => runId))].slice(0, RECENT);
+  return [...new Set(since.filter(({ runId }) => recentRuns.includes(runId)).map(({ setting }) => setting))];
+}
+
+export interface Judgement {
+  state: TestState;
+  /** The verdicts that decided, newest first and not cut to the window. */
+  line: readonly Verdict[];
+}
+
+/** `verdicts` are newest first. Settings that run side by side are judged one by one, and the worst decides. */
+export function judge(verdicts: readonly Verdict[], window: number): Judgement {
+  const hasOneSetting = verdicts.every(({ setting }) => setting === verdicts[0]?.setting);
+  const lines = hasOneSetting
+    ? [verdicts]
+    : settingsInUse(verdicts).map((setting) => lineOf(verdicts, setting));
+  return lines
+    .map((line) => ({ state: stateOf(line.slice(0, window)), line }))
+    .reduce((worst, each) =>
+      TEST_STATES.indexOf(each.state) < TEST_STATES.indexOf(worst.state) ? each : worst,
+    );
+}

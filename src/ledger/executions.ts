@@ -1,0 +1,97 @@
+import type { Outcome } from '../model/index.js';
+import type { Database } from './database.js';
+import { FIRST_FAILURE, KIND, outcomeOf, PASSED } from './packing.js';
+import { END_TIME } from './result-rows.js';
+import { NEWEST_RUN_FIRST } from './runs.js';
+
+/** One result of a case, with its run's place in history. */
+export interface CaseExecution {
+  id: number;
+  runId: number;
+  scopeId: number;
+  descriptionId: number;
+  outcome: Outcome;
+  flaky: boolean;
+  cause: string | null;
+  /** What orders its run among others; see `NEWEST_RUN_FIRST`. */
+  ranAt: number;
+  branch: string | null;
+  commit: string | null;
+}
+
+/** One line of a case's history: a scope's runs or, off the default branch, those of one branch. */
+export interface CaseLine {
+  caseId: number;
+  scopeId: number;
+  /** Unset, any branch. */
+  branch?: string | null;
+  /** Only executions that had ended by this time. */
+  until?: number;
+}
+
+type Row = [
+  number,
+  number,
+  number,
+  number,
+  number,
+  number,
+  string | null,
+  number,
+  string | null,
+  string | null,
+];
+
+/** The index gives a case's executions by their own start, which overlapping runs may put out of order. */
+const OVERLAP = 50;
+
+const OF_LINE = `
+  FROM results INDEXED BY results_by_case CROSS JOIN runs ON runs.id = run_id
+  WHERE case_id = @caseId AND kind = ${KIND.test} AND NOT is_replaced AND scope_id = @scopeId
+    AND (@isAnyBranch OR branch IS @branch) AND ${END_TIME} <= @until`;
+
+function parametersOf({ caseId, scopeId, branch, until = Number.MAX_SAFE_INTEGER }: CaseLine): object {
+  return { caseId, scopeId, isAnyBranch: Number(branch === undefined), branch: branch ?? null, until };
+}
+
+/** The index from a case to its executions. */
+export class ExecutionStore {
+  constructor(private readonly db: Database) {}
+
+  count(line: CaseLine): number {
+    return this.db.count(OF_LINE.replace('FROM', ''), parametersOf(line));
+  }
+
+  /** Newest first, in the order of their runs. */
+  newest(line: CaseLine, limit: number): CaseExecution[] {
+    return this.select('TRUE', line, limit);
+  }
+
+  /** The same, of those that passed or failed. */
+  newestJudged(line: CaseLine, limit: number): CaseExecution[] {
+    return this.select(`(results.outcome = ${PASSED} OR results.outcome >= ${FIRST_FAILURE})`, line, limit);
+  }
+
+  /** How many cases of a run failed for this cause. */
+  countCasesOfCause(cause: string, runId: number): number {
+    const sql =
+      'SELECT count(DISTINCT case_id) FROM results WHERE cause = ? AND run_id = ? AND NOT is_replaced';
+    return this.db.column<number>(sql, cause, runId)[0] ?? 0;
+  }
+
+  private select(condition: string, line: CaseLine, limit: number): CaseExecution[] {
+    return this.db
+      .tuples<Row>(
+        `SELECT results.id, run_id, scope_id, description_id, results.outcome, is_flaky, cause, ran_at, branch, commit_id
+         FROM (SELECT results.id AS found ${OF_LINE} AND ${condition} ORDER BY results.start_time DESC LIMIT @limit + ${OVERLAP})
+           CROSS JOIN results ON results.id = found CROSS JOIN runs ON runs.id = run_id
+         ORDER BY ${NEWEST_RUN_FIRST}, ${END_TIME} DESC, results.id DESC LIMIT @limit`,
+        { ...parametersOf(line), limit: BigInt(limit) },
+      )
+      .map(([id, runId, scopeId, descriptionId, outcome, flaky, cause, ranAt, branch, commit]) => ({
+        ...{ id, runId, scopeId, descriptionId, cause, ranAt, branch, commit },
+        outcome: outcomeOf(outcome),
+        flaky: flaky === 1,
+      }));
+  }
+}

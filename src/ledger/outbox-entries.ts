@@ -1,0 +1,63 @@
+import type { Database } from './database.js';
+import type { SpanRange } from './destinations.js';
+import { KIND, unpackText } from './packing.js';
+import type { Envelope } from './records.js';
+import { keyOfRow, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
+
+/** One test, group or root. Both texts are JSON, left unparsed because another thread may be the one that needs them. */
+export interface OutboxEntry {
+  firstSpan: number;
+  spanCount: number;
+  envelope: string;
+  body: string;
+}
+
+/** A root with its own texts, one result, or several results of one span each whose ids follow one another. */
+export interface OutboxRow {
+  firstSpan: number;
+  spanCount: number;
+  firstByte: number;
+  recordedAt: number;
+  firstResult: number | null;
+  resultCount: number;
+  runId: number | null;
+  envelope: string | null;
+  body: string | null;
+}
+
+function envelopeOf(row: ResultRow, labels: Envelope['labels']): Envelope {
+  const { traceId, rootSpanId } = row;
+  const key = keyOfRow(row);
+  const kind = row.kind < KIND.group ? 'test' : 'group';
+  return row.isTracePerTest
+    ? { kind, key, traceId: key, links: [{ traceId, spanId: rootSpanId, relation: 'run' }], labels }
+    : { kind, key, traceId, parentSpanId: row.parentSpanId || rootSpanId, labels };
+}
+
+export function entriesOf(
+  db: Database,
+  rows: readonly OutboxRow[],
+  { from, to }: SpanRange,
+  labelsOfScope: (scopeId: number) => Envelope['labels'],
+): OutboxEntry[] {
+  const entries: OutboxEntry[] = [];
+  for (const { firstSpan, spanCount, firstResult, resultCount, envelope, body } of rows) {
+    if (envelope !== null && body !== null) entries.push({ firstSpan, spanCount, envelope, body });
+    if (firstResult === null) continue;
+    const skipped = resultCount > 1 ? Math.max(0, from - firstSpan) : 0;
+    const results = db.all<ResultRow>(
+      `${SELECT_WHOLE_RESULTS} WHERE results.id >= ? AND results.id < ? ORDER BY results.id`,
+      firstResult + skipped,
+      firstResult + Math.min(resultCount, to - firstSpan),
+    );
+    for (const result of results) {
+      entries.push({
+        firstSpan: firstSpan + result.id - firstResult,
+        spanCount: spanCount / resultCount,
+        envelope: JSON.stringify(envelopeOf(result, labelsOfScope(result.scopeId))),
+        body: unpackText(result),
+      });
+    }
+  }
+  return entries;
+}

@@ -1,0 +1,103 @@
+/**
+ * A result is stored in four pieces: the columns that every result has, a description that it shares with other
+ * executions of its case, the detail that retention drops, and the rest. A plain test has only the first two.
+ */
+import { type Group, type Outcome, OUTCOMES, type Test } from '../model/index.js';
+
+/** The `kind` column. Stored, as are the indexes of `OUTCOMES`, and named by the schema's partial indexes. */
+export const KIND = { test: 0, clip: 1, group: 2, scenario: 3 } as const;
+export const PASSED = OUTCOMES.indexOf('passed');
+/** Outcomes from this one on count against the pass ratio. */
+export const FIRST_FAILURE = OUTCOMES.indexOf('near');
+
+const DESCRIPTION_FIELDS = [
+  'id',
+  'caseKey',
+  'name',
+  'group',
+  'platform',
+  'viewport',
+  'model',
+  'configuration',
+  'agent',
+  'category',
+  'datasets',
+  'expectedOutcome',
+  'regression',
+  'owner',
+  'timeEstimated',
+  'attributes',
+] as const satisfies (keyof Test)[];
+
+type Piece = 'columns' | 'description' | 'detail' | 'body';
+
+const PIECES = new Map<string, Piece>([
+  ...['key', 'outcome', 'flaky', 'startTime', 'durationMs'].map((field) => [field, 'columns'] as const),
+  ...DESCRIPTION_FIELDS.map((field) => [field, 'description'] as const),
+  ...['steps', 'actions', 'otherAttempts'].map((field) => [field, 'detail'] as const),
+]);
+
+export interface PackedText {
+  description: string;
+  detail: string | null;
+  body: string | null;
+}
+
+export interface PackedResult extends PackedText {
+  kind: number;
+  ownKey: Buffer | string;
+  outcome: number | null;
+  isFlaky: number;
+  startTime: number;
+  durationMs: number | null;
+}
+
+export function bytesOf(hex: string): Buffer {
+  return Buffer.from(hex, 'hex');
+}
+
+/** A format's key is nearly always a digest, which takes half the room as bytes. */
+export function packKey(key: string): Buffer | string {
+  return /^[\da-f]{32}$/.test(key) ? bytesOf(key) : key;
+}
+
+export function unpackKey(key: Buffer | string): string {
+  return typeof key === 'string' ? key : key.toString('hex');
+}
+
+export function outcomeOf(code: number): Outcome {
+  return OUTCOMES[code] ?? 'incomplete';
+}
+
+export function kindOf(result: Test | Group): number {
+  if ('id' in result) return result.clip ? KIND.clip : KIND.test;
+  return result.scenario ? KIND.scenario : KIND.group;
+}
+
+export function packText(result: Test | Group): PackedText {
+  const pieces: Partial<Record<Piece, Record<string, unknown>>> = {};
+  for (const field in result) {
+    const value = (result as Record<string, unknown>)[field];
+    if (value !== undefined) (pieces[PIECES.get(field) ?? 'body'] ??= {})[field] = value;
+  }
+  const { description, detail, body } = pieces;
+  return {
+    description: JSON.stringify(description),
+    detail: detail ? JSON.stringify(detail) : null,
+    body: body ? JSON.stringify(body) : null,
+  };
+}
+
+/** The result's JSON, joined without parsing any of it. */
+export function unpackText(row: PackedResult): string {
+  const columns = JSON.stringify({
+    key: unpackKey(row.ownKey),
+    outcome: row.outcome === null ? undefined : outcomeOf(row.outcome),
+    flaky: row.kind < KIND.group ? row.isFlaky === 1 : undefined,
+    startTime: row.startTime,
+    durationMs: row.durationMs ?? undefined,
+  });
+  let text = columns.slice(0, -1);
+  for (const piece of [row.description, row.body, row.detail]) if (piece) text += `,${piece.slice(1, -1)}`;
+  return `${text}}`;
+}

@@ -1,0 +1,171 @@
+import { caseKeyOf, type Group, keyOf, OUTCOMES, type Test } from '../model/index.js';
+import { type CaseStore, groupCaseKeyOf } from './cases.js';
+import type { Database } from './database.js';
+import { bytesOf, kindOf, packKey, packText } from './packing.js';
+import type { Arrival, TestFigures } from './records.js';
+import type { Suite } from './suites.js';
+
+/** The present version of a result that has been recorded. */
+export interface KnownResult {
+  id: number;
+  key: string;
+  runId: number;
+  partId: number;
+  scopeId: number;
+  fingerprint: string;
+  traceId: string;
+  /** The file that this version came from, and when that was written. */
+  path: string | null;
+  writtenAt: number;
+}
+
+/** A key outlasts its result, so that a file which is still there does not count again. */
+export type Removal = 'expired' | 'forgotten';
+
+export interface NewResult {
+  result: Test | Group;
+  key: string;
+  fingerprint: string;
+  endTime: number;
+  /** Where its parent is not the root of its trace. */
+  parentSpanId?: string;
+  figures?: TestFigures;
+  isAbandoned?: boolean;
+  /** It had steps once, though it comes without them. */
+  hasLostDetail?: boolean;
+}
+
+export interface StoredArrival extends Arrival {
+  id: number;
+}
+
+/** A result is counted once in each suite, whatever other labels a copy of it comes with. */
+export function ledgerKeyOf(suiteName: string, ownKey: string): string {
+  return keyOf(suiteName, ownKey);
+}
+
+const SELECT_KNOWN = `
+  SELECT results.id, results.run_id AS runId, part_id AS partId, runs.scope_id AS scopeId,
+    lower(hex(fingerprint)) AS fingerprint, lower(hex(trace_id)) AS traceId,
+    coalesce(arrivals.path, parts.path) AS path, written_at AS writtenAt
+  FROM results JOIN arrivals ON arrivals.id = arrival_id JOIN parts ON parts.id = part_id
+    JOIN runs ON runs.id = results.run_id
+  WHERE results.id = ?`;
+
+/** Writes tests and groups. A revision is a new row, so the spans still to be sent keep the first version. */
+export class ResultStore {
+  constructor(
+    private readonly db: Database,
+    private readonly cases: CaseStore,
+  ) {}
+
+  /** By the key that its format gave it. */
+  find({ names }: Suite, ownKey: string): KnownResult | Removal | undefined {
+    let removal: Removal | undefined;
+    for (const name of names) {
+      const found = this.byKey(ledgerKeyOf(name, ownKey));
+      if (typeof found === 'object') return found;
+      removal ??= found;
+    }
+    return removal;
+  }
+
+  byKey(key: string): KnownResult | Removal | undefined {
+    const row = this.db.get<{ id: number | null; isForgotten: number }>(
+      'SELECT result_id AS id, is_forgotten AS isForgotten FROM keys WHERE key = ?',
+      bytesOf(key),
+    );
+    if (!row) return undefined;
+    if (row.id === null) return row.isForgotten ? 'forgotten' : 'expired';
+    return { ...(this.db.get(SELECT_KNOWN, row.id) as KnownResult), key };
+  }
+
+  removalOf(key: string): Removal | undefined {
+    const found = this.byKey(key);
+    return typeof found === 'string' ? found : undefined;
+  }
+
+  /** Whether an earlier version of the result had these figures. */
+  onceHad({ id }: KnownResult, fingerprint: string): boolean {
+    const sql = `
+      WITH RECURSIVE versions (id) AS (
+        SELECT replaces FROM results WHERE id = ? UNION SELECT replaces FROM results JOIN versions USING (id))
+      SELECT 1 FROM versions JOIN results USING (id) WHERE fingerprint = ?`;
+    return this.db.get(sql, id, bytesOf(fingerprint)) !== undefined;
+  }
+
+  addArrival(arrival: Arrival): StoredArrival {
+    const id = this.db.run(
+      `INSERT INTO arrivals VALUES (NULL, @runId, @partId, @scopeId, @suite, @root,
+         nullif(@path, (SELECT path FROM parts WHERE id = @partId)), @writtenAt, @recordedAt, unhex(@traceId),
+         unhex(@rootSpanId), @isTracePerTest)`,
+      { ...arrival, isTracePerTest: Number(arrival.isTracePerTest) },
+    );
+    return { ...arrival, id };
+  }
+
+  arrivalOf(resultId: number): Arrival {
+    const row = this.db.get(
+      `SELECT arrivals.run_id AS runId, part_id AS partId, scope_id AS scopeId, suite, root, path,
+         written_at AS writtenAt, recorded_at AS recordedAt, lower(hex(trace_id)) AS traceId,
+         lower(hex(root_span_id)) AS rootSpanId, is_trace_per_test AS isTracePerTest
+       FROM arrivals JOIN results ON arrivals.id = arrival_id WHERE results.id = ?`,
+      resultId,
+    ) as Omit<Arrival, 'isTracePerTest'> & { isTracePerTest: number };
+    return { ...row, isTracePerTest: row.isTracePerTest === 1 };
+  }
+
+  /** Stores a result, or a new version of the one with the id `replaces`. Returns its id and about its size. */
+  add(
+    suiteId: number,
+    arrival: StoredArrival,
+    entry: NewResult,
+    replaces?: number,
+  ): { id: number; bytes: number } {
+    const { result, key, endTime } = entry;
+    const { description, detail, body } = packText(result);
+    const isTest = 'id' in result;
+    if (isTest) this.cases.adoptRedacted(suiteId, result);
+    const caseKey = isTest ? caseKeyOf(result) : groupCaseKeyOf(result);
+    const { caseId, descriptionId } = this.cases.describe(suiteId, caseKey, description);
+    const { startTime = 0, durationMs } = result;
+    const figures = JSON.stringify(entry.figures ?? {});
+    // By position: binding by name takes longer than the insert.
+    const id = this.db.run(
+      'INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)',
+      kindOf(result),
+      arrival.runId,
+      arrival.id,
+      caseId,
+      descriptionId,
+      packKey(result.key),
+      key === ledgerKeyOf(arrival.suite, result.key) ? null : bytesOf(key),
+      bytesOf(entry.fingerprint),
+      entry.parentSpanId === undefined ? null : bytesOf(entry.parentSpanId),
+      result.outcome === undefined ? null : OUTCOMES.indexOf(result.outcome),
+      Number(isTest && result.flaky),
+      Number(entry.isAbandoned ?? false),
+      Number(entry.hasLostDetail ?? detail !== null),
+      startTime,
+      durationMs ?? null,
+      endTime === startTime + (durationMs ?? 0) ? null : endTime,
+      replaces ?? null,
+      entry.figures?.cause?.id ?? null,
+      figures === '{}' ? null : figures,
+      body,
+    );
+    if (detail !== null) this.db.run('INSERT INTO details VALUES (?, ?)', id, detail);
+    if (replaces === undefined) this.db.run('INSERT INTO keys VALUES (?, ?, 0)', bytesOf(key), id);
+    else {
+      this.db.run('UPDATE results SET is_replaced = 1 WHERE id = ?', replaces);
+      this.db.run('UPDATE keys SET result_id = ? WHERE key = ?', id, bytesOf(key));
+    }
+    return { id, bytes: description.length + (detail?.length ?? 0) + (body?.length ?? 0) };
+  }
+
+  /** Marks a key, of a result or a report, as one that must not count again. */
+  markRemoved(key: string, removal: Removal): void {
+    const sql = 'INSERT OR REPLACE INTO keys VALUES (?, NULL, ?)';
+    this.db.run(sql, bytesOf(key), Number(removal === 'forgotten'));
+  }
+}
