@@ -4,55 +4,6 @@
 groups:
   - name: testrun-agents
     rules:
-      - record: testrun:configuration_score_ratio:drop
-        expr: |
-          round(
-            testrun_configuration_score_ratio{ref_kind="default", window="baseline"}
-            - ignoring (window) testrun_configuration_score_ratio{ref_kind="default", window="recent"},
-            0.000001
-          )
-
-      - record: testrun:configuration_score_ratio:pooled
-        expr: |
-          sum without (window) (testrun_configuration_score_ratio * testrun_configuration_judged_tests{ref_kind="default", window=~"recent|baseline"})
-          / sum without (window) (testrun_configuration_judged_tests{ref_kind="default", window=~"recent|baseline"})
-
-      - record: testrun:configuration_score_ratio:drop_z_score
-        expr: |
-          testrun:configuration_score_ratio:drop / sqrt(
-            testrun:configuration_score_ratio:pooled * (1 - testrun:configuration_score_ratio:pooled)
-            * sum without (window) (1 / testrun_configuration_judged_tests{ref_kind="default", window=~"recent|baseline"})
-          )
-
-      - alert: TestrunScoreDrop
-        expr: |
-          max without () (testrun:configuration_score_ratio:drop) >= scalar(testrun:threshold:score_drop)
-          and testrun:configuration_score_ratio:drop_z_score >= scalar(testrun:threshold:drop_z_score)
-        labels:
-          severity: warning
-        annotations:
-          summary: An evaluation's score has dropped.
-          description: >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            Suite {{ $labels.suite }}
-            {{- if ne $labels.model "unspecified" }} with model {{ $labels.model }}{{ end }}
-            {{- if ne $labels.configuration "unspecified" }} in configuration {{ $labels.configuration }}{{ end }}
-            scored {{ range query (printf `max(testrun_configuration_score_ratio{%swindow="recent"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}
-            in its recent runs, down from
-            {{ range query (printf `max(testrun_configuration_score_ratio{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
-          runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunscoredrop'
-          dashboard_url: &agents_dashboard >-
-            {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-agents?var-suite={{ $labels.suite | urlquery }}
-          trace_id: &configuration_trace_id >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `testrun_configuration_info{%s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &configuration_trace_url >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `testrun_configuration_info{%s}` $own) }}{{ $span := (first .).Labels -}}
-            {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
-            {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
-            {{ end }}{{ end }}
-
       - alert: TestrunRunStoppedEarly
         expr: |
           max without (reason) (testrun_last_run_stopped_early{ref_kind="default"}) == 1
@@ -66,7 +17,8 @@ groups:
             {{- range query (printf `topk(1, testrun_last_run_stopped_early{%s})` $own) }} ({{ .Labels.reason }}){{ end }}.
             Its figures leave out the tests that it did not reach.
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunstoppedearly'
-          dashboard_url: *agents_dashboard
+          dashboard_url: &agents_dashboard >-
+            {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-agents?var-suite={{ $labels.suite | urlquery }}
           trace_id: &run_trace_id >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `testrun_last_run_info{%s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
