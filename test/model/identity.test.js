@@ -34,18 +34,40 @@ describe('typed text', () => {
       model: 'gpt-4o',
       configuration: 'nightly-build77',
       group: 'main',
+      owner: 'qa@acme.test',
     };
     const run = redacted(
-      [{ ...test, ...typing('1234', 'main', '9f1234ab77', 'gpt-4o', 'nightly-build77') }],
+      [{ ...test, ...typing('1234', 'main', '9f1234ab77', 'gpt-4o', 'nightly-build77', 'qa@acme.test') }],
       header,
     );
     expect(run).toMatchObject({ ...header, tests: [test] });
     expect(run.tests[0].caseKey).toBeUndefined();
   });
 
-  it.each(['Login', 'SAVE20-now', '1234'])('such as %j renames no other test or step', (text) => {
-    const other = { name: `${text} works`, steps: [{ name: `Click ${text}` }] };
-    expect(redacted([{ ...typing(text), secrets: [text] }, other]).tests[1]).toMatchObject(other);
+  it.each(['Login', 'Checkout', 'red shoes', '1234', '49.99', '2026-11-02'])(
+    'such as %j renames no other test or step',
+    (text) => {
+      const other = { name: `${text} works`, steps: [{ name: `Click ${text}` }] };
+      expect(redacted([{ ...typing(text), secrets: [text] }, other]).tests[1]).toMatchObject(other);
+    },
+  );
+
+  it.each(['hunter2', 'Tr0ub4dor&3', 'S3cret-pw', '493817'])(
+    "such as %j leaves other tests' names and steps, which keep their history",
+    (text) => {
+      const other = { id: 'b', name: `refuses ${text}`, steps: [{ name: `Enter ${text}` }] };
+      const [, test] = redacted([typing(text), other]).tests;
+      expect(test).toMatchObject({ name: 'refuses [redacted]', steps: [{ name: 'Enter [redacted]' }] });
+      expect(caseKeyOf(test)).toBe(caseKeyOf(other));
+    },
+  );
+
+  it("that is a credential leaves another test's id, whose case stays the same", () => {
+    const other = { id: 'login[hunter2]' };
+    const { tests } = redacted([typing('hunter2'), other]);
+    expect(tests[1].id).toMatch(/^login\[\[redacted\]\]~[\da-f]{8}$/);
+    expect(caseKeyOf(tests[1])).toBe(caseKeyOf(other));
+    expect(redacted(tests).tests).toEqual(tests);
   });
 
   it("that is a common word leaves the test's own name, other words and other tests' messages", () => {
@@ -68,7 +90,7 @@ describe('typed text', () => {
 });
 
 describe('a field value that an error outside any test quotes', () => {
-  it('changes only messages', () => {
+  it("leaves the run's identity alone", () => {
     const header = { format: 'junit', id: 'release22', ci: { branch: 'release22' } };
     const run = redacted([{ name: 'ships release22' }], {
       ...header,
@@ -78,7 +100,7 @@ describe('a field value that an error outside any test quotes', () => {
     expect(run).toMatchObject({
       ...header,
       explanation: 'No [redacted]',
-      tests: [{ name: 'ships release22' }],
+      tests: [{ name: 'ships [redacted]' }],
     });
     expect(run.secrets).toBeUndefined();
   });

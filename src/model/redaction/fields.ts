@@ -23,7 +23,7 @@ const STEP_NAME = treatment({ reach: Reach.steps, limit: nameLength });
 const TITLE = treatment({ reach: Reach.titles, limit: nameLength });
 const GROUP = treatment({ ...TITLE, ignoresOwn: true, staysDistinct: true });
 const CODE = treatment({ reach: Reach.codes, limit: nameLength });
-const LABEL = treatment({ ...CODE, ignoresOwn: true });
+const LABEL = treatment({ reach: Reach.labels, limit: nameLength, ignoresOwn: true });
 const IDENTITY = treatment({ ...LABEL, staysDistinct: true });
 const TEST_ID = treatment({ ...CODE, staysDistinct: true });
 const PATH = treatment({ reach: Reach.codes, limit: textLength, isUnique: true });
@@ -64,7 +64,7 @@ const BY_FIELD = new Map([
   ...each(GROUP, 'group'),
   ...each(PATH, 'path'),
   ...each(LINK, 'url'),
-  ...each(treatment({ ...LINK, ignoresOwn: true }), 'jobUrl repositoryUrl'),
+  ...each(treatment({ ...LINK, reach: Reach.labels, ignoresOwn: true }), 'jobUrl repositoryUrl'),
 ]);
 
 /** By the field that holds the named thing. */

@@ -1,7 +1,7 @@
 import type { Range } from './text.js';
 
 /** How far a known value is followed. Each level takes in those below it. */
-export const Reach = { messages: 0, steps: 1, titles: 2, codes: 3 } as const;
+export const Reach = { messages: 0, steps: 1, titles: 2, codes: 3, labels: 4 } as const;
 export type Reach = (typeof Reach)[keyof typeof Reach];
 
 export interface Rule {

@@ -18,11 +18,11 @@ const TOLD_SECRET =
 export function addDeclared(secret: string, isByAuthor: boolean, run: KnownValues): void {
   const value = clean(secret).trim();
   const isNumber = /^\d+$/.test(value);
-  if (looksLikeCredential(value) && !isNumber) run.add(value, { reach: Reach.codes, withinWords: true });
+  if (looksLikeCredential(value) && !isNumber) run.add(value, { reach: Reach.labels, withinWords: true });
   else run.add(value, { reach: isByAuthor ? Reach.titles : Reach.messages, withinWords: isByAuthor });
 }
 
-/** Text that a test typed, or that its failure quoted from a field. In other tests it reaches only messages. */
+/** Text that a test typed, or that its failure quoted from a field. In other tests, only a credential gets past messages. */
 export function addTyped(
   typed: string,
   isIntoSecretField: boolean,
@@ -33,10 +33,13 @@ export function addTyped(
   const isSecret = isIntoSecretField && !isRemark(value);
   const isPlain = isPlainText(value);
   const withinWords = looksLikePassword(value);
-  const reach = withinWords ? Reach.codes : isSecret || !isPlain ? Reach.titles : Reach.steps;
+  const isCredential = looksLikeCredential(value);
+  const reachesCodes = withinWords || (isCredential && !/^\d+$/.test(value));
+  const reach = reachesCodes ? Reach.codes : isSecret || !isPlain ? Reach.titles : Reach.steps;
   own.add(value, { reach, withinWords });
   const isCommon = isPlain ? value.length < SHORTEST_PASSWORD || isRemark(value) : /^\d{1,5}$/.test(value);
-  if (isSecret || !isCommon) run.add(value, { reach: Reach.messages, withinWords });
+  if (isCredential) run.add(value, { reach, withinWords });
+  else if (isSecret || !isCommon) run.add(value, { reach: Reach.messages });
 }
 
 /** A prompt, a reply or a tool's content: the whole of it, and the credentials in it. */
