@@ -7,15 +7,16 @@ import tseslint from 'typescript-eslint';
 const LAYERS = {
   model: [],
   watch: [],
+  net: [],
   formats: ['model'],
   ledger: ['model'],
   history: ['ledger', 'model'],
   metrics: ['history', 'ledger', 'model'],
-  traces: ['ledger', 'model'],
+  traces: ['ledger', 'net', 'model'],
   ingest: ['watch', 'formats', 'history', 'ledger', 'metrics', 'model'],
   server: ['ingest', 'history', 'metrics', 'ledger', 'model'],
   admin: ['history', 'ledger', 'model'],
-  ci: ['config', 'model'],
+  ci: ['config', 'net', 'model'],
   demo: ['config', 'model'],
 };
 

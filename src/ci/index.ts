@@ -1,3 +1,3 @@
 export * from './detect.js';
-export { PushError, type PushTarget } from './push-client.js';
+export { postJson, PushError, type PushTarget, type Route } from './push-client.js';
 export * from './push-run.js';

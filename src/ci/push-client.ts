@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { z } from 'zod';
@@ -11,6 +10,8 @@ import {
   type PushReceipt,
   pushReceiptSchema,
 } from '../model/index.js';
+import { createHttpClient, describeStatus, type HttpAnswer, type HttpClient } from '../net/http-client.js';
+import { ProxyError } from '../net/proxy.js';
 
 /** The exporter did not take a push. The message says why. */
 export class PushError extends Error {}
@@ -24,8 +25,17 @@ export interface PushTarget {
   onRetry: (cause: string) => void;
 }
 
-type Attempt =
-  | { kind: 'stored'; run: PushReceipt }
+/** One of the exporter's routes that take the push token. Asking it twice must do no harm. */
+export interface Route<Answer> {
+  /** Completes "Cannot … URL", as "push to" does. */
+  action: string;
+  answer: z.ZodType<Answer>;
+  /** What to tell the user on giving up. */
+  advice?: string;
+}
+
+type Attempt<Answer> =
+  | { kind: 'answered'; answer: Answer }
   | { kind: 'too_large' }
   | { kind: 'refused'; cause: string }
   | { kind: 'unavailable'; cause: string; retryAfterMs?: number };
@@ -40,11 +50,15 @@ const receiptSchema = pushReceiptSchema.extend({
   closed: z.boolean().default(false),
   late: z.boolean().default(false),
 });
-const answerSchema = z.object({ runs: z.array(receiptSchema) });
+const RUNS_ROUTE: Route<PushReceipt> = {
+  action: 'push to',
+  answer: z.object({ runs: z.tuple([receiptSchema], receiptSchema) }).transform(({ runs }) => runs[0]),
+  advice: 'It is safe to push again.',
+};
 const refusalSchema = z.object({ error: z.string() });
 
-function waitAskedFor(response: Response, now: number): number | undefined {
-  const header = response.headers.get('retry-after') ?? '';
+function waitAskedFor(response: HttpAnswer, now: number): number | undefined {
+  const header = response.headers['retry-after'] ?? '';
   return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
 }
 
@@ -53,10 +67,23 @@ function waitAfter(failures: number, retryAfterMs = 0): number {
   return retryAfterMs > 0 ? retryAfterMs + Math.random() * RETRY_SPREAD_MS : backoffMs(failures);
 }
 
-function judge(response: Response, answer: unknown, { token, clock }: PushTarget): Attempt {
+function jsonOf({ body }: HttpAnswer): unknown {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function judge<Answer>(
+  response: HttpAnswer,
+  { token, clock }: PushTarget,
+  route: Route<Answer>,
+): Attempt<Answer> {
   const { status } = response;
-  const run = answerSchema.safeParse(answer).data?.runs[0];
-  if (response.ok && run) return { kind: 'stored', run };
+  const answer = jsonOf(response);
+  const parsed = route.answer.safeParse(answer);
+  if (status < 300 && parsed.success) return { kind: 'answered', answer: parsed.data };
   if (status === 413) return { kind: 'too_large' };
   // A proxy's answer may echo the request.
   const said = refusalSchema
@@ -66,26 +93,33 @@ function judge(response: Response, answer: unknown, { token, clock }: PushTarget
     .slice(0, 300);
   const isElsewhere = status < 400 || status === 404 || status === 405;
   const detail = isElsewhere ? "This is not an exporter's answer; check --to" : said?.replace(/\.$/, '');
-  const cause = [`HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim(), detail].filter(Boolean).join('. ');
+  const cause = [describeStatus(status), detail].filter(Boolean).join('. ');
   return RETRIED_STATUSES.has(status)
     ? { kind: 'unavailable', cause, retryAfterMs: waitAskedFor(response, clock.now()) }
     : { kind: 'refused', cause };
 }
 
-function judgeError(error: unknown, url: string): Attempt {
-  const reason = (error instanceof Error ? error.cause : undefined) ?? error;
-  const code = codeOf(reason) ?? '';
-  if (code.startsWith('ERR_SSL'))
+function judgeError(error: unknown, url: string): Attempt<never> {
+  if (error instanceof ProxyError)
+    return { kind: error.isLasting ? 'refused' : 'unavailable', cause: error.message };
+  const code = codeOf(error) ?? '';
+  if (/^(ERR_SSL|EPROTO$)/.test(code))
     return { kind: 'refused', cause: `TLS failed (${code}); check that it serves https` };
-  const cause = messageOf(reason) || code;
+  const cause = messageOf(error) || code;
   // A TLS port hangs up on plain HTTP, which looks like any other dropped connection.
-  if (code === 'UND_ERR_SOCKET' && url.startsWith('http:'))
+  if (code === 'ECONNRESET' && url.startsWith('http:'))
     return { kind: 'unavailable', cause: `${cause} (if the exporter has TLS on, use https://)` };
   if (!/CERT|SIGNATURE/.test(code)) return { kind: 'unavailable', cause };
   return { kind: 'refused', cause: `${cause}. To trust a private authority, set NODE_EXTRA_CA_CERTS` };
 }
 
-async function attempt(body: Buffer, target: PushTarget, deadline: number): Promise<Attempt> {
+async function attempt<Answer>(
+  client: HttpClient,
+  body: Buffer,
+  target: PushTarget,
+  route: Route<Answer>,
+  deadline: number,
+): Promise<Attempt<Answer>> {
   const timeLeft = Math.ceil(deadline - target.clock.now());
   const signal = AbortSignal.timeout(Math.max(1, Math.min(LONGEST_ATTEMPT_MS, timeLeft)));
   const headers = {
@@ -95,11 +129,7 @@ async function attempt(body: Buffer, target: PushTarget, deadline: number): Prom
     'user-agent': `testrun-exporter/${VERSION}`,
   };
   try {
-    const response = await fetch(target.url, { method: 'POST', headers, body, signal, redirect: 'manual' });
-    const answer: unknown = await response.json().catch((error: unknown) => {
-      if (!(error instanceof SyntaxError)) throw error;
-    });
-    return judge(response, answer, target);
+    return judge(await client.post(body, headers, signal), target, route);
   } catch (error) {
     return signal.aborted
       ? { kind: 'unavailable', cause: 'no answer in time' }
@@ -107,25 +137,36 @@ async function attempt(body: Buffer, target: PushTarget, deadline: number): Prom
   }
 }
 
-/** Sends a document of one run until it is stored. Resolves to nothing if it is too large, and otherwise throws `PushError`. */
-export async function postDocument(document: string, target: PushTarget): Promise<PushReceipt | undefined> {
+/** Posts JSON until the exporter answers. Resolves to nothing if it is too large, and otherwise throws `PushError`. */
+export async function postJson<Answer>(
+  document: string,
+  target: PushTarget,
+  route: Route<Answer>,
+): Promise<Answer | undefined> {
   const { url, clock } = target;
   const body = await promisify(gzip)(document);
   const deadline = clock.now() + target.timeoutMs;
   let lastCause: string | undefined;
   for (let failures = 1; ; failures++) {
-    const result = await attempt(body, target, deadline);
-    if (result.kind === 'stored') return result.run;
+    const client = createHttpClient(url);
+    const result = await attempt(client, body, target, route, deadline);
+    client.close();
+    if (result.kind === 'answered') return result.answer;
     if (result.kind === 'too_large') return undefined;
-    const problem = `Cannot push to ${url}: ${result.cause}.`;
+    const problem = `Cannot ${route.action} ${url}: ${client.explain(result.cause)}.`;
     if (result.kind === 'refused') throw new PushError(problem);
     const wait = waitAfter(failures, result.retryAfterMs);
     if (clock.now() + wait >= deadline)
       throw new PushError(
-        `${problem} Gave up, as another try would pass --timeout. It is safe to push again.`,
+        `${problem} Gave up, as another try would pass --timeout. ${route.advice ?? ''}`.trim(),
       );
     if (result.cause !== lastCause) target.onRetry(`${problem} Trying again.`);
     lastCause = result.cause;
     await clock.sleep(wait);
   }
+}
+
+/** Sends a document of one run until it is stored. */
+export function postDocument(document: string, target: PushTarget): Promise<PushReceipt | undefined> {
+  return postJson(document, target, RUNS_ROUTE);
 }
