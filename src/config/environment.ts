@@ -15,6 +15,13 @@ export class Environment {
       .find(({ value }) => value !== '');
   }
 
+  entries(): [name: string, value: string][] {
+    return Object.keys(this.variables).flatMap((name): [string, string][] => {
+      const value = this.get(name);
+      return value === undefined ? [] : [[name, value]];
+    });
+  }
+
   choice<const Value extends string>(values: readonly Value[], ...names: string[]): Value | undefined {
     const found = this.find(...names);
     const value = values.find((each) => each === found?.value.toLowerCase());

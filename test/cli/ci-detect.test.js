@@ -39,7 +39,7 @@ const JENKINS = {
   GIT_COMMIT: 'c0ffee',
 };
 
-const detect = (env, defaultBranch) => detectCi(new Environment(env), defaultBranch);
+const detect = (env, defaultBranch) => detectCi(new Environment(env), { defaultBranch });
 const job = (flags, env = {}, redaction = DEFAULT_REDACTION) =>
   jobOf({ timeout: '1m', ...flags }, new Environment(env), redaction);
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { detectCi } from '../../ci/index.js';
+import { detectCi, looksLikeCi } from '../../ci/index.js';
 import type { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { interval, isHttpUrl } from '../../config/values.js';
@@ -15,6 +15,8 @@ export interface JobFlags {
   runId?: string;
   shard?: string;
   label?: string[];
+  branch?: string;
+  commit?: string;
   defaultBranch?: string;
   artifactBaseUrl?: string;
   foldRepeats?: boolean;
@@ -25,6 +27,10 @@ export interface JobFlags {
 export interface Job extends JobIdentity {
   artifactBaseUrl?: string;
   timeoutMs: number;
+  /** Neither a flag nor the CI service named the default branch. */
+  guessesDefaultBranch: boolean;
+  /** It runs in CI, and nothing there names the branch. */
+  missesBranch: boolean;
 }
 
 export function withJobOptions(command: Command): Command {
@@ -37,6 +43,8 @@ export function withJobOptions(command: Command): Command {
       'a label for every series and span; may be repeated',
       (label: string, earlier: string[] | undefined) => [...(earlier ?? []), label],
     )
+    .option('--branch <name>', 'the branch that was tested (default: what CI says)')
+    .option('--commit <sha>', 'the commit that was tested (default: what CI says)')
     .option('--default-branch <name>', 'the branch that alerts look at, where CI does not say')
     .option('--artifact-base-url <url>', 'where each folder is published, for links to videos and logs')
     .option('--timeout <duration>', 'give up once nothing has been accepted for this long', '1m')
@@ -79,10 +87,14 @@ function redacted(ci: Ci, redaction: RedactionOptions): Ci {
 
 /** Throws `UsageError`. */
 export function jobOf(flags: JobFlags, env: Environment, redaction: RedactionOptions): Job {
-  const detected = detectCi(env, flags.defaultBranch);
-  const shard = shardOf(flags.shard ?? detected?.shard);
+  const detected = detectCi(env, {
+    branch: nameOf(flags.branch, '--branch'),
+    commit: nameOf(flags.commit, '--commit'),
+    defaultBranch: flags.defaultBranch,
+  });
   const attempt = detected?.attempt ?? 1;
   const runId = nameOf(flags.runId, '--run-id') ?? detected?.runId;
+  const shard = shardOf(flags.shard ?? (runId === undefined ? undefined : detected?.shard));
   if (runId === undefined && shard)
     throw new UsageError('--shard needs a --run-id that all the shards share.');
   const timeoutMs = interval.safeParse(flags.timeout).data;
@@ -103,5 +115,8 @@ export function jobOf(flags: JobFlags, env: Environment, redaction: RedactionOpt
     traceparent: parseTraceparent(traceparent) && traceparent,
     artifactBaseUrl,
     timeoutMs,
+    guessesDefaultBranch: detected?.guessesDefaultBranch ?? false,
+    missesBranch:
+      detected?.ci.branch === undefined && (detected?.ci.provider !== undefined || looksLikeCi(env)),
   };
 }

@@ -1,3 +1,4 @@
+import { resolve, sep } from 'node:path';
 import type { Settings } from '../../config/settings.js';
 import { placeInJob, type Submission } from '../../ingest/index.js';
 import { Failure } from '../failure.js';
@@ -9,6 +10,26 @@ export interface JobResults {
   submissions: Submission[];
   /** Whether every file could be read in full. */
   isIntact: boolean;
+}
+
+/** A folder's `default_branch` is better than a guess. */
+function withDefaultBranch(job: Job, paths: readonly string[], settings: Settings): Job {
+  const given = paths.map((path) => resolve(settings.workingDirectory, path) + sep);
+  const configured = settings.entries.find(
+    ({ path, defaultBranch }) =>
+      defaultBranch !== undefined && given.some((each) => each.startsWith(path + sep)),
+  );
+  if (!configured || !job.guessesDefaultBranch || job.ci?.branch === undefined) return job;
+  return { ...job, ci: { ...job.ci, onDefaultBranch: job.ci.branch === configured.defaultBranch } };
+}
+
+function branchWarning({ ci }: Job, submissions: readonly Submission[]): string {
+  const cause = ci?.provider === undefined ? 'This CI service is unknown' : 'This CI job names no branch';
+  const isOff = submissions.every(({ run }) => run.ci?.onDefaultBranch === false);
+  const effect = isOff
+    ? 'are kept off the default branch'
+    : 'count as the default branch and feed its alerts';
+  return `Warning: ${cause}, so these results ${effect}. Give --branch and --commit.`;
 }
 
 /** Reads and redacts a job's results, and reports the files that it cannot read. Throws `Failure` if there are none. */
@@ -32,6 +53,7 @@ export async function readJob(
   }
   progress.clear();
   if (submissions.length === 0) throw new Failure(`No results were found in ${paths.join(', ')}.`);
-  placeInJob(submissions, job);
+  placeInJob(submissions, withDefaultBranch(job, paths, settings));
+  if (job.missesBranch) progress.note(branchWarning(job, submissions));
   return { submissions, isIntact };
 }

@@ -73,14 +73,17 @@ function readSuites(
 function readCi(metadata: JsonObject | undefined, options: FormatOptions): Ci | undefined {
   const [ci, git] = [asObject(metadata?.ci), asObject(metadata?.gitCommit)];
   const jobUrl = asText(ci?.buildHref);
+  const isRequest = asText(ci?.prHref) !== undefined;
+  // GitHub checks out a merge commit, whose subject names the pull request's head.
+  const head = /^Merge ([\da-f]{40,64}) into [\da-f]{40,64}$/.exec(asText(git?.subject) ?? '')?.[1];
   return ciOf(
     {
       jobUrl,
       pipelineId: /\/actions\/runs\/(\d+)/.exec(jobUrl ?? '')?.[1],
       repositoryUrl: /^(.+?)(?:\/-)?\/commit\/\w+$/.exec(asText(ci?.commitHref) ?? '')?.[1],
       branch: asText(ci?.branch) ?? asText(git?.branch),
-      commit: asText(ci?.commitHash) ?? asText(git?.hash),
-      onDefaultBranch: asText(ci?.prHref) === undefined ? undefined : false,
+      commit: head ?? asText(ci?.commitHash) ?? asText(git?.hash),
+      onDefaultBranch: isRequest ? false : undefined,
     },
     options,
   );

@@ -7,9 +7,11 @@ export function ciOf(ci: Ci, { defaultBranch }: FormatOptions): Ci | undefined {
   const named = ci.branch?.replace(/^(refs\/heads|(refs\/remotes\/)?origin)\//, '');
   // A detached checkout gives no branch.
   const branch = named === 'HEAD' ? undefined : named;
+  // A pull request is off the default branch, whatever its checkout is called.
+  const isDecided = branch === undefined || ci.onDefaultBranch === false;
   return {
     ...ci,
     branch,
-    onDefaultBranch: branch === undefined ? ci.onDefaultBranch : isDefaultBranch(branch, defaultBranch),
+    onDefaultBranch: isDecided ? ci.onDefaultBranch : isDefaultBranch(branch, defaultBranch),
   };
 }
