@@ -12,9 +12,9 @@ import {
 /** Under this many frames, the reporter's guide calls a percentage weak evidence. */
 const FEW_FRAMES = 500;
 
-/** PASS clips as a share of graded clips. */
-export function clipPassRatioOf({ clips }: Scenario): number | undefined {
-  return clips && ratioOf(clips.pass, clips.pass + clips.near + clips.fail);
+/** PASS clips as a share of graded clips. A dead rig can pass them all, so an untrusted run has none. */
+export function clipPassRatioOf({ clips, trusted }: Scenario): number | undefined {
+  return trusted === false ? undefined : clips && ratioOf(clips.pass, clips.pass + clips.near + clips.fail);
 }
 
 export function detectionRatioOf({ detections }: Scenario, event: BaEvent): number | undefined {

@@ -2,7 +2,7 @@ import type { Group } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
 import { bytesOf, KIND, unpackText } from './packing.js';
-import type { StoredGroup } from './records.js';
+import type { StoredGroup, UntrustedClips } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
 const IS_GROUP = `kind >= ${KIND.group} AND NOT is_replaced`;
@@ -40,6 +40,23 @@ export class GroupStore {
       runId,
       limit,
     );
+  }
+
+  /** The graded clips of a run's untrusted scenarios, if it has any. */
+  untrustedClipsIn(runId: number): UntrustedClips | undefined {
+    const counts = { passed: 0, near: 0, failed: 0 };
+    const scenarios = this.select(
+      `WHERE results.id IN (SELECT id FROM results INDEXED BY results_notable
+         WHERE run_id = ? AND ${IS_NOTABLE} AND kind = ${KIND.scenario})`,
+      runId,
+    );
+    for (const { group } of scenarios) {
+      if (group.scenario?.trusted !== false || !group.scenario.clips) continue;
+      counts.passed += group.scenario.clips.pass;
+      counts.near += group.scenario.clips.near;
+      counts.failed += group.scenario.clips.fail;
+    }
+    return counts.passed + counts.near + counts.failed > 0 ? counts : undefined;
   }
 
   /** Each scenario's newest run, by when it ran. Newest first. */

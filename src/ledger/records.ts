@@ -72,9 +72,13 @@ export interface CacheCounts {
   unused: Record<string, number>;
 }
 
+export type UntrustedClips = Record<'passed' | 'near' | 'failed', number>;
+
 export interface RunSummary {
   tests: Record<Outcome, number>;
   flaky: number;
+  /** Those among `tests` that are graded clips of a scenario that cannot be trusted. */
+  untrusted?: UntrustedClips;
   /** Why the run is taken to have ended early, where it is. */
   cutShort?: string;
   /** Absent where no report gives any time. */

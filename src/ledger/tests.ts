@@ -1,7 +1,7 @@
 import type { Outcome, Test } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
-import { bytesOf, KIND, outcomeOf, unpackText } from './packing.js';
+import { bytesOf, KIND, outcomeOf, PASSED, unpackText } from './packing.js';
 import type { TestDescription, TestFigures, TestRecord } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_RESULTS, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -100,6 +100,18 @@ export class TestStore {
         runId,
       )
       .map(([outcome, count, flaky]) => ({ outcome: outcomeOf(outcome), count, flaky }));
+  }
+
+  /** Tests that were not skipped, by model and configuration together. Those with neither are under ''. */
+  countByConfiguration(runId: number): Map<string, number> {
+    return new Map(
+      this.db.tuples<[string, number]>(
+        `SELECT concat_ws(char(10), descriptions.body ->> 'model', descriptions.body ->> 'configuration'), count(*)
+         FROM results CROSS JOIN descriptions ON descriptions.id = description_id
+         WHERE run_id = ? AND ${IS_TEST} AND outcome >= ${PASSED} GROUP BY 1`,
+        runId,
+      ),
+    );
   }
 
   /** Of the tests that have any, in the order they were recorded. */

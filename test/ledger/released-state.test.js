@@ -20,6 +20,15 @@ const valuesOf = (samples) => Object.fromEntries(samples.map((sample) => [series
 const countersOf = (metrics) =>
   valuesOf(metrics.results().filter(({ name }) => /_(total|bucket|sum|count)$/.test(name)));
 
+/** The newest run of this suite stopped early. Version 1 had it in the windows. */
+const tookStoppedRun = ({ name, labels }) =>
+  labels.suite === 'benchmark' &&
+  (name === 'testrun_last_run_partial' ||
+    (name === 'testrun_configuration_info' && labels.configuration === 'careful-staging') ||
+    ('window' in labels &&
+      !('test_id' in labels) &&
+      [undefined, 'careful-staging'].includes(labels.configuration)));
+
 describe.each(Array.from({ length: STATE_VERSION }, (_, index) => index + 1))(
   'a state of version %i',
   (version) => {
@@ -37,7 +46,13 @@ describe.each(Array.from({ length: STATE_VERSION }, (_, index) => index + 1))(
     it('has every series that it had, with no result file left', async () => {
       const metrics = await (await open()).metrics();
       expect(Object.keys(before.by('format', 'tests_total'))).toHaveLength(9);
-      expect(valuesOf(metrics.results())).toMatchObject(valuesOf(before.results()));
+      expect(valuesOf(metrics.results())).toMatchObject(
+        valuesOf(before.results().filter((sample) => !tookStoppedRun(sample))),
+      );
+      expect(metrics.by('window', 'pass_ratio', { suite: 'benchmark' })).toEqual({
+        last: 0.5,
+        recent: 0.625,
+      });
     });
 
     it('sends its spans under the same ids', async () => {

@@ -105,7 +105,8 @@ describe('scenario gauges', () => {
     const service = await start(sweepFiles({ a: [{}] }, { plan: null, banners: { a: ['feed'] } }));
     await service.advance(MINUTE);
     const page = await service.metrics();
-    expect(gaugesOf(page, 'a')).toMatchObject({ pass_ratio: 1, trusted: 0, 'banner psf_feed_dead': 1 });
+    expect(gaugesOf(page, 'a')).toMatchObject({ 'clips pass': 1, trusted: 0, 'banner psf_feed_dead': 1 });
+    expect(page.samples.filter(({ name }) => name.endsWith('pass_ratio'))).toEqual([]);
     expect(page.by('outcome', 'runs_total')).toMatchObject({ passed: 0, blocked: 1 });
   });
 
@@ -161,7 +162,7 @@ function expectedGauges(scenario) {
     trusted: Number(isTrusted(scenario)),
     'banner analyze_errors': Number(totals.analyze_errors > 0),
     'clips error': totals.analyze_errors,
-    pass_ratio: totals.clips > 0 ? totals.pass / totals.clips : undefined,
+    pass_ratio: isTrusted(scenario) ? totals.pass / totals.clips : undefined,
     match_mean_ratio: ratio(totals.match_mean),
     match_median_ratio: ratio(totals.match_median),
     match_min_ratio: ratio(totals.match_min),

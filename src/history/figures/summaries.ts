@@ -5,6 +5,7 @@ import {
   type FormatName,
   isFailure,
   noOutcomes,
+  type OutcomeCounts,
   type Test,
   type TreeNode,
 } from '../../model/index.js';
@@ -71,7 +72,7 @@ export function summariseTest(test: Test, nodes: readonly TreeNode[], format: Fo
 }
 
 /** What the tests of a run add up to, so far. */
-export function summariseRun({ tests }: Ledger, runId: number): RunSummary {
+export function summariseRun({ tests, groups }: Ledger, runId: number): RunSummary {
   const summary: RunSummary = { tests: noOutcomes(), flaky: 0 };
   for (const { outcome, count, flaky } of tests.countByOutcome(runId)) {
     summary.tests[outcome] = count;
@@ -84,9 +85,25 @@ export function summariseRun({ tests }: Ledger, runId: number): RunSummary {
   }
   return {
     ...summary,
+    untrusted: groups.untrustedClipsIn(runId),
     cache: cache.steps > 0 ? cache : undefined,
     inputTokens: sumOf(figures, ({ inputTokens }) => inputTokens),
     outputTokens: sumOf(figures, ({ outputTokens }) => outputTokens),
     costUsd: sumOf(figures, ({ costUsd }) => costUsd),
   };
+}
+
+/** A run's tests as ratios take them. A clip from a broken rig says nothing, whatever its verdict, so it is blocked. */
+export function trustedCountsOf({
+  tests,
+  untrusted,
+}: Pick<RunSummary, 'tests' | 'untrusted'>): OutcomeCounts {
+  if (!untrusted) return tests;
+  const counts = { ...tests };
+  for (const outcome of ['passed', 'near', 'failed'] as const) {
+    const voided = Math.min(untrusted[outcome], tests[outcome]);
+    counts[outcome] -= voided;
+    counts.blocked += voided;
+  }
+  return counts;
 }

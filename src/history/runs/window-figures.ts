@@ -9,6 +9,7 @@ import {
 } from '../../model/index.js';
 import { type CacheRatios, cacheRatiosOf, sumCacheCounts } from '../figures/cache-counts.js';
 import { ifKnown, Mean, meanOf, quantileOf } from '../figures/statistics.js';
+import { trustedCountsOf } from '../figures/summaries.js';
 import { type History, type PastRun, type WindowName, WINDOWS } from './windows.js';
 
 export interface Ratios {
@@ -31,8 +32,8 @@ export interface WindowFigures extends Ratios {
 /** A window with no runs is absent. */
 export type Windows<Figures> = Partial<Record<WindowName, Figures>>;
 
-export function ratiosOf({ tests, cache }: Pick<RunSummary, 'tests' | 'cache'>): Ratios {
-  return { passRatio: passRatioOf(tests), cacheRatios: cacheRatiosOf(cache) };
+export function ratiosOf(summary: Pick<RunSummary, 'tests' | 'untrusted' | 'cache'>): Ratios {
+  return { passRatio: passRatioOf(trustedCountsOf(summary)), cacheRatios: cacheRatiosOf(summary.cache) };
 }
 
 export function mapWindows<Item, Figures>(
@@ -57,7 +58,8 @@ function testDurationsOf(runs: readonly PastRun[]): WindowFigures['testMs'] {
 function figuresOf(runs: readonly PastRun[]): WindowFigures {
   const summaries = runs.map(({ summary }) => summary);
   const tests = noOutcomes();
-  for (const summary of summaries) for (const outcome of OUTCOMES) tests[outcome] += summary.tests[outcome];
+  for (const counts of summaries.map(trustedCountsOf))
+    for (const outcome of OUTCOMES) tests[outcome] += counts[outcome];
   const cacheCounts = sumCacheCounts(summaries.map((summary) => summary.cache));
   const cache = cacheCounts.steps > 0 ? cacheCounts : undefined;
   const runDurations = Float64Array.from(summaries.flatMap(({ durationMs }) => durationMs ?? [])).sort();

@@ -1,5 +1,5 @@
 import type { Ledger, RunRecord, RunSummary, Scope } from '../../ledger/index.js';
-import { countOutcomes } from '../../model/index.js';
+import { partialRunsAmong, USUAL_OVER } from './partial-runs.js';
 import type { RunCache } from './run-cache.js';
 import type { RunDigest } from './run-digest.js';
 
@@ -16,7 +16,7 @@ export type WindowName = (typeof WINDOWS)[number];
 export interface ClosedRun {
   record: RunRecord;
   summary: RunSummary;
-  /** It ran under half the suite's usual tests, so it counts for those tests only. */
+  /** It stopped early, or ran under half the usual tests of its kind, so it counts for those tests only. */
   isPartial: boolean;
 }
 
@@ -35,14 +35,12 @@ export interface History {
   /** Full runs only. */
   windows: Record<WindowName, readonly PastRun[]>;
   sizes: WindowSizes;
-  /** How many kinds of run take turns, as when each model or platform has runs of its own. Usually 1. */
+  /** How many kinds of run take turns, as when each benchmark, model or platform has runs of its own. Usually 1. */
   rotation: number;
 }
 
 /** How many runs further back to look, past partial runs and those of other kinds. */
 const LOOK_BACK = 500;
-/** How many runs before each one decide what is usual for it. */
-const USUAL_OVER = 20;
 
 /** Splits a list that is newest first. `last` is part of `recent`; `baseline` comes before it. */
 export function windowsOf<T>(items: readonly T[], sizes: WindowSizes): Record<WindowName, T[]> {
@@ -53,17 +51,6 @@ export function windowsOf<T>(items: readonly T[], sizes: WindowSizes): Record<Wi
   };
 }
 
-/**
- * The usual size is the upper quartile of the run and those before it. A median would let a day of reruns of
- * single tests pass for the suite; a maximum would never accept a suite that has really shrunk.
- */
-function isPartial(counts: readonly number[], index: number): boolean {
-  const sorted = counts.slice(index, index + USUAL_OVER).sort((a, b) => b - a);
-  const usual = sorted[Math.floor((sorted.length - 1) / 4)] ?? 0;
-  const count = counts[index] ?? 0;
-  return count === 0 || count < usual / 2;
-}
-
 /** Newest first. The ledger is asked for more than `wanted` runs only if the caller reads on. */
 function* closedRuns(ledger: Ledger, scope: Scope, until: number, wanted: number): Generator<ClosedRun> {
   let given = 0;
@@ -71,9 +58,11 @@ function* closedRuns(ledger: Ledger, scope: Scope, until: number, wanted: number
     const closed = ledger.runs
       .closedIn(scope.id, until, limit + USUAL_OVER)
       .flatMap((record) => (record.summary ? [{ record, summary: record.summary }] : []));
-    // Skipped tests are listed by a filtered run too, so they say nothing of its size.
-    const counts = closed.map(({ summary }) => countOutcomes(summary.tests) - summary.tests.skipped);
-    for (const run of closed.slice(given, limit)) yield { ...run, isPartial: isPartial(counts, given++) };
+    const isPartial = partialRunsAmong(
+      ledger,
+      closed.map(({ record }) => record),
+    );
+    for (const run of closed.slice(given, limit)) yield { ...run, isPartial: isPartial(given++) };
     if (closed.length <= limit) return;
   }
 }
@@ -103,7 +92,8 @@ export async function loadHistory(
     if (run.isPartial) continue;
     full.push(run);
     if (full.length <= wanted) {
-      const own = [...run.digest.variants];
+      const benchmark = run.record.header.benchmark?.name ?? '';
+      const own = [...run.digest.variants].map((variant) => `${benchmark}\n${variant}`);
       if (variants.size > 0 && own.length > 0 && !own.some((variant) => variants.has(variant))) rotation++;
       for (const variant of own) variants.add(variant);
     }

@@ -175,6 +175,19 @@ function copyPendingTests({ db }: Ledger): void {
   }
 }
 
+function markUntrustedClips({ db, groups }: Ledger): void {
+  const sql = `SELECT id FROM runs WHERE summary IS NOT NULL AND header ->> 'format' = 'halos'`;
+  for (const id of db.column<number>(sql)) {
+    const untrusted = groups.untrustedClipsIn(id);
+    if (!untrusted) continue;
+    db.run(
+      'UPDATE runs SET summary = json_patch(summary, ?) WHERE id = ?',
+      JSON.stringify({ untrusted }),
+      id,
+    );
+  }
+}
+
 export function copyVersion1(ledger: Ledger, onProgress: (done: number, total: number) => void): void {
   const { db, outbox } = ledger;
   const total = db.count('old.documents');
@@ -194,6 +207,7 @@ export function copyVersion1(ledger: Ledger, onProgress: (done: number, total: n
       onProgress(done, total);
     }
     copyPendingTests(ledger);
+    markUntrustedClips(ledger);
     db.run('UPDATE runs SET queued_through = ?', outbox.head);
   });
   const counts = [

@@ -18,7 +18,9 @@ import { choiceParameter, pageParameters, textParameter } from './query.js';
 const RUN_STATES = ['open', 'closed'] as const;
 
 export const ratioFields = {
-  passRatio: ratioSchema.optional().describe('Passed tests over those that are not skipped or blocked.'),
+  passRatio: ratioSchema
+    .optional()
+    .describe('Passed tests over those that are not skipped, blocked or untrusted.'),
   cacheHitRatio: ratioSchema.optional().describe('As testrun_cache_hit_ratio.'),
   cacheReplayRatio: ratioSchema.optional().describe('As testrun_cache_replay_ratio.'),
 };
@@ -39,6 +41,9 @@ export const runEntrySchema = z
     timeoutTime: timeSchema.optional().describe('When an open run closes if nothing more arrives.'),
     testCounts: z.record(outcomeSchema, countSchema).describe('By outcome; so far, for an open run.'),
     flakyCount: countSchema.describe('Tests that passed only after a retry.'),
+    untrustedCount: countSchema
+      .optional()
+      .describe('Graded clips of untrusted scenarios, which are in no ratio.'),
     ...ratioFields,
     inputTokens: z.number().optional(),
     outputTokens: z.number().optional(),
@@ -88,6 +93,7 @@ export function runEntryOf(context: ServerContext, run: RunRecord): RunEntry {
     timeoutTime: run.closedAt === null ? run.closesAfter : undefined,
     testCounts: summary.tests,
     flakyCount: summary.flaky,
+    untrustedCount: summary.untrusted && Object.values(summary.untrusted).reduce((sum, count) => sum + count),
     ...ratioFieldsOf(ratiosOf(summary)),
     ...spanFieldsOf(context, run.trace),
   };

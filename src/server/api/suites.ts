@@ -29,7 +29,9 @@ const windowSchema = z.object({ runs: countSchema, ...ratioFields });
 const trendPointSchema = z.object({
   runKey: z.string(),
   startTime: timeSchema,
-  partial: z.boolean().describe('It ran under half the usual tests, and so is in no window.'),
+  partial: z
+    .boolean()
+    .describe('It stopped early or ran under half the usual tests, and so is in no window.'),
   ...ratioFields,
 });
 
