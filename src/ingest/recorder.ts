@@ -4,7 +4,7 @@ import { entryOf, spanIdOf, type SpanReference } from '../model/index.js';
 import { isRevision, type MatchedReport, matchReport } from './matching.js';
 import { ResultWriter, type WriterOptions } from './result-writer.js';
 import { closeRun, summarise } from './run-closing.js';
-import { findPart, findRun, openRun, partKeyOf } from './run-finder.js';
+import { findPart, findRun, openRun, partKeyOf, wasPlacedOtherwise } from './run-finder.js';
 import { boundsOf, isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
 import { queueContinuationRoots } from './run-trace.js';
 import { isFolded, scopeFor, type ScopeLimits } from './scopes.js';
@@ -132,7 +132,11 @@ export class Recorder {
       tests.known.map(({ stored }) => stored),
     );
     if (run) return { kind: 'joins', run };
-    return { kind: !hasNews && tests.known.length + groups.known.length > 0 ? 'repeats' : 'opens' };
+    if (hasNews) return { kind: 'opens' };
+    // A report with no results, as when nothing loaded, has only its own key to be known by.
+    const isKnown =
+      tests.known.length + groups.known.length > 0 || wasPlacedOtherwise(this.ledger, submission);
+    return { kind: isKnown ? 'repeats' : 'opens' };
   }
 
   private runFor(

@@ -2,7 +2,7 @@ import type { KnownResult, Ledger, PartRecord, Removal, RunRecord, Scope, Suite 
 import { caseKeyOf } from '../model/index.js';
 import { boundsOf, mergeHeader } from './run-parts.js';
 import { startTrace } from './run-trace.js';
-import { findScoped, scopedKey } from './scope-keys.js';
+import { findScoped, keyUnder, scopedKey, scopeLabelsOf } from './scope-keys.js';
 import type { Submission } from './submission.js';
 
 /** Files of one batch that are further apart than this are different runs. */
@@ -28,6 +28,16 @@ export function findPart(
   const find = (key: string): PartRecord | Removal | undefined =>
     ledger.parts.byKey(key) ?? ledger.results.removalOf(key);
   return findScoped(ledger, submission, [sharedId, submission.run.key], find);
+}
+
+/** Whether a report was recorded when less was known of its CI job: as the default branch's, or with no run id. */
+export function wasPlacedOtherwise({ parts }: Ledger, submission: Submission): boolean {
+  const labels = scopeLabelsOf(submission);
+  return ['default', labels.ref_kind].some((ref_kind) =>
+    [sharedIdOf(submission), undefined].some((sharedId) =>
+      parts.byKey(keyUnder({ ...labels, ref_kind }, sharedId, submission.run.key)),
+    ),
+  );
 }
 
 export function findSharedRun(

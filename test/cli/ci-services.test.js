@@ -7,6 +7,7 @@ import { tempDir, writeTree } from '../support/files.js';
 import { playwrightReport, spec } from '../support/playwright.js';
 import { readFiles } from '../support/read.js';
 import { startReceiver } from '../support/receiver.js';
+import { startService } from '../support/service.js';
 
 const variables = (text) => Object.fromEntries(text.split(' ').map((pair) => pair.split('=')));
 const detect = (env, stated) => detectCi(new Environment(env), stated);
@@ -136,6 +137,28 @@ it.each([
 ])('takes the run id and shard from %s', (env, runId, shard) => {
   expect(detect(variables(env))).toMatchObject({ runId });
   expect(detect(variables(env)).shard).toBe(shard);
+});
+
+it.each([
+  ['tests', playwrightReport([spec('a')])],
+  ['no tests', playwrightReport([], { errors: [{ message: 'Cannot load cart.spec.ts' }] })],
+])('counts a run with %s once, though its branch is known better the second time', async (_, report) => {
+  const token = { TESTRUN_PUSH_TOKEN: 'push-token-1' };
+  const central = await startService({ env: token });
+  const args = [
+    'push',
+    writeTree(tempDir(), { 'report.json': report }),
+    '--to',
+    central.url,
+    '--suite',
+    'ci',
+  ];
+  for (const env of [{}, variables(FORK)])
+    expect(await runCli(args, { env: { ...token, ...env } })).toMatchObject({ code: 0 });
+  const runs = (await central.metrics())
+    .results()
+    .filter(({ name, value }) => name === 'testrun_runs_total' && value > 0);
+  expect(runs).toMatchObject([{ labels: { ref_kind: 'default' }, value: 1 }]);
 });
 
 describe('export', () => {
