@@ -69,7 +69,7 @@ export async function openService(
     ledger,
     pipeline,
     storePush: createIntake(
-      { redaction: settings.read.redaction, runTimeoutMs: settings.server.push.runTimeoutMs },
+      { ...settings.read, runTimeoutMs: settings.server.push.runTimeoutMs },
       ledger,
       pipeline,
       now,

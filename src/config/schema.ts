@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../model/index.js';
 import { metricsPushSchema } from './metrics-push.js';
+import { ownersSchema } from './owners/schema.js';
 import { quarantineSchema } from './quarantine.js';
 import { serverSchema } from './server.js';
 import { tracesSchema } from './traces.js';
@@ -107,6 +108,7 @@ export const configSchema = z.strictObject({
     .record(z.string(), priceSchema)
     .default({})
     .describe('US dollars for a million tokens, by model. "default" serves any other.'),
+  owners: ownersSchema.prefault({}).describe('Who answers for the tests that name nobody themselves.'),
   quarantine: z
     .array(quarantineSchema)
     .default([])

@@ -8,6 +8,7 @@ import type { Destination, SpanOptions } from '../traces/index.js';
 import { Environment } from './environment.js';
 import { loadConfig } from './file.js';
 import { metricsPushOf, type MetricsPushSettings } from './metrics-push.js';
+import { ownerFinderOf, ownersOf } from './owners/index.js';
 import { type Config, LOG_FORMATS, LOG_LEVELS } from './schema.js';
 import { artifactRouteOf, type ServerFlags, serverOptionsOf } from './server.js';
 import { destinationsOf, spanOptionsOf, traceLinkOf } from './traces.js';
@@ -35,6 +36,7 @@ export interface Settings {
   server: ServerOptions;
   read: ReadOptions;
   recording: RecorderOptions;
+  owners: Config['owners'];
   /** Expired entries too: `quarantineOf` goes by the time. */
   quarantine: Quarantine[];
   gauges: HistoryOptions;
@@ -118,6 +120,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
   const { redaction, traces, metrics } = config;
   const server = serverOptionsOf(config.server, flags, { env, baseDirectory });
   const destinations = destinationsOf(traces, env, baseDirectory);
+  const owners = ownersOf(config.owners, baseDirectory);
   return {
     configPath,
     workingDirectory,
@@ -129,6 +132,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
     read: {
       maxFileBytes: config.limits.file_size,
       excluded: [stateDirectory],
+      ownerOf: ownerFinderOf(owners),
       redaction: {
         patterns: redaction.patterns,
         keepTypedText: redaction.keep_typed_text,
@@ -144,6 +148,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
       idleAfterMs: metrics.idle_after,
     },
     gauges: gaugeOptionsOf(config, entries),
+    owners,
     quarantine: config.quarantine,
     metricsPush: metricsPushOf(metrics.otlp, variables, baseDirectory, server.port),
     settleMs: config.settle_time,

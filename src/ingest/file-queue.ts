@@ -181,7 +181,7 @@ export class FileQueue {
 
   private prepare(run: Run, origin: FileOrigin, problems: Problem[]): Submission[] {
     try {
-      return [submissionOf(run, origin, this.entry, this.options.redaction)];
+      return [submissionOf(run, origin, this.entry, this.options)];
     } catch (error) {
       const { reason, message } = asUnreadable(error, run.format);
       problems.push({ path: origin.path, reason, message });

@@ -1,8 +1,8 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { encodePath, isDefaultBranch, nodesOf, placeInTime, type Run } from '../model/index.js';
-import { redactRun, type RedactionOptions } from '../model/redact.js';
+import { redactRun } from '../model/redact.js';
 import { RUN_PLACEHOLDERS } from './path-pattern.js';
-import type { WatchEntry } from './watch-entry.js';
+import type { Preparation, WatchEntry } from './watch-entry.js';
 
 /** One report, redacted and placed in time, with where it belongs. All that is recorded arrives as this. */
 export interface Submission {
@@ -19,8 +19,15 @@ export interface Submission {
   testDurationLimitMs?: number;
 }
 
-/** Redacts a run and gives every node a time. `writtenAt` ends a run that has no times of its own. */
-export function prepareRun(run: Run, redaction: RedactionOptions, writtenAt: number): void {
+/** Finds a run's owners, redacts it and gives every node a time. `writtenAt` ends a run that has no times of its own. */
+export function prepareRun(
+  run: Run,
+  suite: string,
+  { redaction, ownerOf }: Preparation,
+  writtenAt: number,
+): void {
+  if (ownerOf)
+    for (const test of [...run.tests, ...(run.pendingTests ?? [])]) test.owner ||= ownerOf(test, run, suite);
   redactRun(run, redaction);
   placeInTime(run, writtenAt);
 }
@@ -79,7 +86,7 @@ export function submissionOf(
   run: Run,
   file: FileOrigin,
   entry: WatchEntry,
-  redaction: RedactionOptions,
+  preparation: Preparation,
 ): Submission {
   const { suite, labels, values } = placeOf(entry, file.relativePath);
   applyPlaceholders(run, values, entry);
@@ -87,7 +94,7 @@ export function submissionOf(
     for (const usage of run.tests.flatMap((test) => test.usage ?? [])) usage.model ??= entry.model;
   }
   linkArtifacts(run, file.root, entry.artifactBaseUrl);
-  prepareRun(run, redaction, file.mtimeMs);
+  prepareRun(run, suite, preparation, file.mtimeMs);
   return {
     run,
     suite,

@@ -1,5 +1,5 @@
 import type { FormatOptions } from '../formats/format.js';
-import type { FormatName } from '../model/index.js';
+import type { FormatName, Run, Test } from '../model/index.js';
 import type { RedactionOptions } from '../model/redact.js';
 import type { PathPattern } from './path-pattern.js';
 
@@ -27,9 +27,17 @@ export interface WatchEntry extends FormatOptions {
   sweepIntervalMs?: number;
 }
 
-export interface ReadOptions {
-  maxFileBytes: number;
+/** The owner of a test that names none itself. */
+export type OwnerFinder = (test: Test, run: Run, suite: string) => string | undefined;
+
+/** What is done to every run, watched or pushed, before it is recorded. */
+export interface Preparation {
   redaction: RedactionOptions;
+  ownerOf?: OwnerFinder;
+}
+
+export interface ReadOptions extends Preparation {
+  maxFileBytes: number;
   /** Folders that are never input, such as the state's. */
   excluded: readonly string[];
 }

@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
+import { ownerFinderOf } from '../../config/owners/index.js';
 import type { Settings } from '../../config/settings.js';
-import { placeInJob, type Submission } from '../../ingest/index.js';
+import { type OwnerFinder, placeInJob, type Submission } from '../../ingest/index.js';
 import { Failure } from '../failure.js';
 import { readPaths } from '../one-shot.js';
 import type { Job } from './flags.js';
@@ -23,6 +24,14 @@ function withDefaultBranch(job: Job, paths: readonly string[], settings: Setting
   return { ...job, ci: { ...job.ci, onDefaultBranch: job.ci.branch === configured.defaultBranch } };
 }
 
+/** A job has a checkout to find owners in, and may rename its results' suite. */
+function withOwners(settings: Settings, job: Job): Settings {
+  const find = ownerFinderOf(settings.owners, settings.workingDirectory);
+  const ownerOf: OwnerFinder | undefined =
+    find && ((test, run, suite) => find(test, run, job.suite ?? suite));
+  return { ...settings, read: { ...settings.read, ownerOf } };
+}
+
 function branchWarning({ ci }: Job, submissions: readonly Submission[]): string {
   const cause = ci?.provider === undefined ? 'This CI service is unknown' : 'This CI job names no branch';
   const isOff = submissions.every(({ run }) => run.ci?.onDefaultBranch === false);
@@ -42,7 +51,9 @@ export async function readJob(
   const submissions: Submission[] = [];
   let isIntact = true;
   let files = 0;
-  for await (const reading of readPaths(paths, settings, { artifactBaseUrl: job.artifactBaseUrl })) {
+  for await (const reading of readPaths(paths, withOwners(settings, job), {
+    artifactBaseUrl: job.artifactBaseUrl,
+  })) {
     for (const { path, reason, message } of reading.problems) {
       progress.note(`Cannot read ${path} (${reason}): ${message}`);
       isIntact = false;

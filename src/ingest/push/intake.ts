@@ -1,15 +1,14 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { caseKeyOf, type Test } from '../../model/index.js';
-import type { RedactionOptions } from '../../model/redact.js';
 import type { Pipeline } from '../pipeline.js';
 import type { Receipt } from '../recorder.js';
 import { findPart, findSharedRun } from '../run-finder.js';
 import { boundsOf } from '../run-parts.js';
 import type { Submission } from '../submission.js';
+import type { Preparation } from '../watch-entry.js';
 import { readPushedDocument } from './pushed-document.js';
 
-export interface IntakeOptions {
-  redaction: RedactionOptions;
+export interface IntakeOptions extends Preparation {
   /** How long a pushed run waits for more of itself. */
   runTimeoutMs: number;
 }
@@ -80,7 +79,7 @@ export function createIntake(
   now: () => number,
 ): StorePush {
   const store = async (body: Buffer, query: URLSearchParams): Promise<IntakeReceipt[]> => {
-    const submissions = readPushedDocument(body, query, options.redaction, now());
+    const submissions = readPushedDocument(body, query, options, now());
     const wereClosed = submissions.map((submission) => {
       submission.suite = ledger.suites.find(submission.suite)?.name ?? submission.suite;
       moveToOwnAttempt(ledger, submission);

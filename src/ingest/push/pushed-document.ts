@@ -6,8 +6,8 @@ import { someOf } from '../../formats/support/values.js';
 import { readTestrunDocument } from '../../formats/testrun/index.js';
 import { labelNameFault, OTHER } from '../../metrics/index.js';
 import { LIMITS, nodesOf, type Run, UnreadableError } from '../../model/index.js';
-import type { RedactionOptions } from '../../model/redact.js';
 import { prepareRun, type Submission } from '../submission.js';
+import type { Preparation } from '../watch-entry.js';
 
 const MOST_LABELS = 20;
 export const LABEL_VALUE_RULE = `text of up to ${LIMITS.nameLength} characters, with no control characters`;
@@ -66,7 +66,7 @@ export function keepOnlyLinkedArtifacts(run: Run): void {
 export function readPushedDocument(
   body: Buffer,
   query: URLSearchParams,
-  redaction: RedactionOptions,
+  preparation: Preparation,
   now: number,
 ): Submission[] {
   const text = decodeText(body);
@@ -83,7 +83,7 @@ export function readPushedDocument(
     const suite = suiteOf(query.get('suite') ?? own?.suite ?? root?.suite);
     const labels = labelsOf([root, own], query);
     keepOnlyLinkedArtifacts(run);
-    prepareRun(run, redaction, now);
+    prepareRun(run, suite, preparation, now);
     return { run, suite, labels, changedAt: now };
   });
 }
