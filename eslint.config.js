@@ -15,7 +15,7 @@ const LAYERS = {
   traces: ['ledger', 'net', 'model'],
   ingest: ['watch', 'formats', 'history', 'ledger', 'metrics', 'model'],
   server: ['ingest', 'history', 'metrics', 'ledger', 'model'],
-  admin: ['history', 'ledger', 'model'],
+  admin: ['history', 'ledger', 'metrics', 'model'],
   ci: ['config', 'net', 'model'],
   demo: ['config', 'model'],
 };

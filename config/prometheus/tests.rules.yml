@@ -9,36 +9,42 @@ groups:
           max without (window) (testrun_window_runs{ref_kind="default", format!="halos", window="baseline"})
           >= scalar(testrun:threshold:baseline_runs)
 
-      - record: testrun:test_failure_streak:newly_broken
-        expr: |
-          testrun_test_failure_streak{ref_kind="default"} >= scalar(testrun:threshold:broken_streak)
-          and ignoring (state, outcome, trace_id, span_id) testrun_test_info{state="newly_broken"}
-
-      # One alert a suite, so that an outage does not send one for every test.
+      # One alert for each cause and owner. It lasts until its tests pass, leave the suite or are quarantined.
       - alert: TestrunTestNewlyBroken
         expr: |
-          count without (test_id, test, platform, viewport, model, configuration) (
-            testrun:test_failure_streak:newly_broken
-          )
+          max without () (testrun_broken_tests{ref_kind="default"})
+          and ignoring (message, tests, step, first_commit, last_pass_commit, commits_url, test_key, trace_id, span_id)
+            testrun_broken_failure_streak >= scalar(testrun:threshold:broken_streak)
         labels:
           severity: warning
         annotations:
           summary: Tests that used to pass now keep failing.
           description: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            Newly broken in suite {{ $labels.suite }}:
-            {{- range $index, $test := query (printf `topk(5, testrun:test_failure_streak:newly_broken{%s})` $own) | sortByLabel "test" }}{{ if $index }},{{ end }}
-            "{{ .Labels.test }}"{{ with .Labels.platform }} on {{ . }}{{ end }} ({{ .Value }} failures in a row)
-            {{- end }}{{ if gt $value 5.0 }} and others, at least {{ $value }} in all{{ end }}.
+            Broken in suite {{ $labels.suite }}:
+            {{- range query (printf `topk(1, testrun_broken_failure_streak{%s})` $own) }}
+            {{ .Labels.tests }}, with {{ .Value }} failures in a row
+            {{- with .Labels.first_commit }} since commit {{ printf "%.12s" . }}{{ end }}
+            {{- with .Labels.last_pass_commit }} (the last pass was on {{ printf "%.12s" . }}){{ end }}.
+            {{- with .Labels.step }} The failing step is "{{ . }}".{{ end }}
+            {{- with .Labels.message }} The cause: {{ . }}{{ end }}
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruntestnewlybroken'
           dashboard_url: &tests_dashboard >-
             {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-tests?var-suite={{ $labels.suite | urlquery }}
-          trace_id: &broken_trace_id >-
+          page_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_recent_failure_timestamp_seconds{%[1]s} and on (test_id, platform, viewport, model, configuration) testrun:test_failure_streak:newly_broken{%[1]s}) or on () testrun_test_info{%[1]sstate="newly_broken"}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &broken_trace_url >-
+            {{ with query (printf `testrun_exporter_url_info{job=%q,instance=%q}` $labels.job $labels.instance) }}{{ first . | label "url" }}{{ else }}http://{{ $labels.instance }}{{ end -}}
+            /tests/{{ range query (printf `topk(1, testrun_broken_failure_streak{%s})` $own) }}{{ .Labels.test_key }}{{ end }}/history
+          commits_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_recent_failure_timestamp_seconds{%[1]s} and on (test_id, platform, viewport, model, configuration) testrun:test_failure_streak:newly_broken{%[1]s}) or on () testrun_test_info{%[1]sstate="newly_broken"}` $own) }}{{ $span := (first .).Labels -}}
+            {{ range query (printf `topk(1, testrun_broken_failure_streak{%s})` $own) }}{{ .Labels.commits_url }}{{ end }}
+          trace_id: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ range query (printf `topk(1, testrun_broken_failure_streak{%s})` $own) }}{{ .Labels.trace_id }}{{ end }}
+          trace_url: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_broken_failure_streak{%s})` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { AdminError } from '../admin/index.js';
 import { PushError } from '../ci/index.js';
 import { UsageError } from '../config/errors.js';
 import { VERSION } from '../config/version.js';
@@ -9,7 +10,7 @@ import { Failure } from './failure.js';
 import { outliveClosedPipes, printError } from './output.js';
 
 /** Their messages are for the user, and need no stack. */
-const USER_ERRORS = [UsageError, Failure, StateError, PushError];
+const USER_ERRORS = [UsageError, Failure, StateError, PushError, AdminError];
 
 const program = new Command('testrun-exporter')
   .description('Turns test results into OpenTelemetry traces and Prometheus metrics.')

@@ -44,7 +44,7 @@ export interface Recorded {
 /** Records paths just as `serve` would, copies and shards included, but keeps no state. Runs may be left open. */
 export async function recordPaths(paths: readonly string[], settings: Settings): Promise<Recorded> {
   const ledger = openScratchLedger();
-  const recorder = new Recorder(ledger, settings.recording, Date.now);
+  const recorder = new Recorder(ledger, { ...settings.recording, testWindow: undefined }, Date.now);
   const problems: Problem[] = [];
   const notes: Recorded['notes'] = [];
   for await (const progress of readPaths(paths, settings, { withNotes: true })) {

@@ -76,9 +76,10 @@ function examplesEntry(): WatchEntry {
   return watchEntryOf(watchSchema.parse({ path: 'examples', path_pattern: '{suite}/**' }), PACKAGE_ROOT);
 }
 
-function gaugeOptionsOf({ metrics }: Config, entries: readonly WatchEntry[]): HistoryOptions {
+function gaugeOptionsOf({ metrics, quarantine }: Config, entries: readonly WatchEntry[]): HistoryOptions {
   return {
     windows: metrics.windows,
+    quarantine,
     labelValueLimit: metrics.label_value_limit,
     testSeriesLimit: metrics.test_series_limit,
     idleAfterMs: metrics.idle_after,
@@ -144,6 +145,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
       prices: config.prices,
       layout: { spansPerTrace: traces.spans_per_trace, tracePerTest: traces.trace_per_test },
       labelValueLimit: metrics.label_value_limit,
+      testWindow: metrics.windows.test,
       scopeLimit: metrics.label_set_limit,
       idleAfterMs: metrics.idle_after,
     },
@@ -161,6 +163,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
     spans: {
       ...spanOptionsOf(traces, env),
       artifactRoute: artifactRouteOf(server),
+      publicUrl: server.publicUrl,
       traceLink: traceLinkOf(traces, env),
     },
     backlogBytes: traces.backlog_limit,

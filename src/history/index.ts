@@ -1,4 +1,9 @@
 export * from './cache/cache-report.js';
+export * from './explain/case-history.js';
+export { decidingErrorOf } from './explain/deciding-error.js';
+export { type AlignedStep, alignedStepSchema, firstDifferenceSchema } from './explain/difference.js';
+export * from './explain/failure.js';
+export * from './explain/run-causes.js';
 export * from './figures/cache-counts.js';
 export { sumOf } from './figures/statistics.js';
 export * from './figures/summaries.js';
@@ -11,5 +16,8 @@ export { type ClosedRun, type WindowName, WINDOWS, type WindowSizes } from './ru
 export * from './scenario-health.js';
 export * from './scope-report.js';
 export * from './tests/branches.js';
+export type { BrokenTests } from './tests/breakages.js';
+export * from './tests/case-reader.js';
+export type * from './tests/spending.js';
 export type * from './tests/test-reports.js';
 export { TEST_STATES, type TestState } from './tests/test-state.js';

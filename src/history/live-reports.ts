@@ -38,7 +38,7 @@ export class LiveReports {
       if (now - scope.recordedAt > options.idleAfterMs) continue;
       const known =
         epoch === this.epoch && !this.outdated.has(scope.id) ? this.reports.get(scope.id) : undefined;
-      if (known && Math.abs(now - known.madeAt) < REPORT_LIFETIME_MS) next.set(scope.id, known);
+      if (known && this.stillHolds(known.madeAt, now)) next.set(scope.id, known);
       else {
         next.set(scope.id, { report: await reportOn(this.cache, scope, options, { now }), madeAt: now });
         await nextTurn();
@@ -55,5 +55,10 @@ export class LiveReports {
 
   of(scopeId: number): ScopeReport | undefined {
     return this.reports.get(scopeId)?.report;
+  }
+
+  private stillHolds(madeAt: number, now: number): boolean {
+    const endsQuarantine = this.options.quarantine.some(({ endsAt }) => madeAt < endsAt && endsAt <= now);
+    return Math.abs(now - madeAt) < REPORT_LIFETIME_MS && !endsQuarantine;
   }
 }

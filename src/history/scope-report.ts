@@ -1,4 +1,5 @@
 import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
+import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
@@ -13,7 +14,9 @@ import {
   windowsOf,
 } from './runs/windows.js';
 import { defaultScopeOf } from './tests/branches.js';
-import { TestSurvey } from './tests/survey.js';
+import type { BrokenTests } from './tests/breakages.js';
+import type { SpendingReport } from './tests/spending.js';
+import { type SurveyOptions, TestSurvey } from './tests/survey.js';
 import { Records, type TestsReport, testsReportOf } from './tests/test-reports.js';
 
 export interface HistoryOptions {
@@ -23,6 +26,7 @@ export interface HistoryOptions {
   /** How many of the worst tests it lists. */
   testSeriesLimit: number;
   idleAfterMs: number;
+  quarantine: readonly Quarantine[];
   /** How often the suite should run, where the user says so. */
   expectedIntervalMs(suite: string): number | undefined;
 }
@@ -44,6 +48,9 @@ export interface ScopeReport {
   configurations: ConfigurationReport[];
   cache: CacheReport;
   tests: TestsReport;
+  /** Without those that are quarantined. */
+  broken: BrokenTests[];
+  spending: SpendingReport;
   /** The newest run of each safety scenario that is not idle. */
   scenarios: StoredGroup[];
 }
@@ -53,13 +60,13 @@ const RUNS_LISTED = 30;
 /** Off the default branch, the newest run's branch is judged against the default one, and no other plays a part. */
 async function surveyOf(
   history: History,
-  listedTests: number,
+  options: SurveyOptions,
 ): Promise<{ survey: TestSurvey; runsRead: number }> {
   const { ledger, cache, scope, sizes, runs } = history;
   const base = defaultScopeOf(ledger, scope);
   const newest = runs[0]?.record;
   if (base === scope || !newest)
-    return { survey: await TestSurvey.of(history, listedTests), runsRead: runs.length };
+    return { survey: await TestSurvey.of(history, options), runsRead: runs.length };
   const own = runs.filter(({ record }) => record.branch === newest.branch);
   const baseRuns = base ? (await loadHistory(cache, base, sizes, newest.endTime)).runs : [];
   const line = [...own, ...baseRuns];
@@ -67,7 +74,7 @@ async function surveyOf(
     line.filter(({ isPartial }) => !isPartial),
     sizes,
   );
-  const survey = await TestSurvey.of({ ...history, runs: line, windows }, listedTests, own.length);
+  const survey = await TestSurvey.of({ ...history, runs: line, windows }, options, own.length);
   return { survey, runsRead: runs.length + baseRuns.length };
 }
 
@@ -82,7 +89,12 @@ export async function reportOn(
   const { labelValueLimit, testSeriesLimit } = options;
   const until = 'until' in moment ? moment.until : Number.MAX_SAFE_INTEGER;
   const history = await loadHistory(cache, scope, options.windows, until);
-  const { survey, runsRead } = await surveyOf(history, testSeriesLimit);
+  const time = 'now' in moment ? moment.now : until;
+  const isQuarantined = (recordId: number): boolean =>
+    options.quarantine.length > 0 &&
+    quarantineOf(options.quarantine, scope.labels.suite, ledger.tests.byId(recordId).description, time) !==
+      undefined;
+  const { survey, runsRead } = await surveyOf(history, { listedTests: testSeriesLimit, isQuarantined });
   cache.trim(runsRead);
   const { runs } = history;
   const windows = windowFiguresOf(history);
@@ -100,6 +112,8 @@ export async function reportOn(
     configurations: configurationsOf(history, labelValueLimit),
     cache: await cacheReportOf(history, windows, survey),
     tests: await testsReportOf(records, survey, testSeriesLimit),
+    broken: survey.breakages.report(ledger, labelValueLimit),
+    spending: survey.spending.report(records),
     scenarios: ledger.groups
       .newestScenarios({ scopeId: scope.id, until, limit: labelValueLimit })
       .filter((stored) => ageOf(stored) <= options.idleAfterMs),

@@ -1,10 +1,10 @@
 /** Compares the watch entries with one another, and with what was recorded from their folders. */
 import { isInside } from '../formats/support/disk-folder.js';
-import { canonical, type Ledger, type Scope, type ScopeLabels } from '../ledger/index.js';
+import { canonical, type Ledger, moveHistory, type Scope, type ScopeLabels } from '../ledger/index.js';
 import { findReportPaths, type ReportPath } from '../ledger/queries.js';
 import { groupBy, idOf } from '../model/index.js';
 import { fileFilterOf, realOrSame, relativeTo } from './file-filter.js';
-import { isFolded, moveHistory } from './scopes.js';
+import { isFolded } from './scopes.js';
 import { placeOf } from './submission.js';
 import type { WatchEntry } from './watch-entry.js';
 

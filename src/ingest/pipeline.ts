@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { updateStoredCauses } from '../history/index.js';
 import {
   acknowledgeAdminActions,
   explainStateError,
@@ -86,6 +87,7 @@ export class Pipeline {
       const { ledger, log, now } = this.context;
       const { entries, recording } = this.options;
       this.upkeep.checkClock();
+      updateStoredCauses(ledger);
       for (const note of followLabelChanges(ledger, entries)) log.info(note);
       for (const warning of entryWarnings(ledger, entries, now() - recording.idleAfterMs)) log.warn(warning);
       if (ledger.hasCaughtUp()) await this.turns.take(() => this.publish());

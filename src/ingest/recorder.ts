@@ -182,6 +182,7 @@ export class Recorder {
     }
     for (const test of tests.fresh)
       writer.addTest(test, { partId, group: groupSpans.get(test.result.group) });
+    writer.queueTestSpans();
     if (run.closedAt === null) for (const test of pending) this.ledger.pending.set(run.id, partId, test);
   }
 

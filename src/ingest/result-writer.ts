@@ -1,4 +1,4 @@
-import { summariseTest } from '../history/index.js';
+import { CaseReader, failureContextOf, summariseTest } from '../history/index.js';
 import {
   type Arrival,
   type KnownResult,
@@ -14,6 +14,7 @@ import {
   endOf,
   flattenTest,
   type Group,
+  isFailure,
   spanIdOf,
   type SpanReference,
   type Test,
@@ -26,6 +27,8 @@ import type { Submission } from './submission.js';
 export interface WriterOptions extends LabelLimits {
   prices: Prices;
   layout: TraceLayout;
+  /** How many of a test's runs decide its state. Unset where the ledger holds no history to speak of. */
+  testWindow?: number;
 }
 
 export interface TestContext {
@@ -41,6 +44,7 @@ export class ResultWriter {
   readonly suite: Suite;
   readonly scope: Scope;
   private arrival: StoredArrival | undefined;
+  private unqueued: { stored: { id: number; bytes: number }; spans: number; test: Test }[] = [];
   private newestEnd: number | undefined;
 
   /** `submission` is the report that the results come from, if any. */
@@ -72,7 +76,7 @@ export class ResultWriter {
         figures: summariseTest(test, nodes, run.header.format),
       },
     );
-    ledger.outbox.appendResult(stored, nodes.length, this.now);
+    this.unqueued.push({ stored, spans: nodes.length, test });
     countTest(this.tally, {
       test,
       nodes,
@@ -82,6 +86,19 @@ export class ResultWriter {
     });
     run.hasFailed ||= test.outcome === 'failed';
     this.newestEnd = Math.max(this.newestEnd ?? 0, endTime);
+  }
+
+  /** Call it once a report's tests are all added: a failure is judged with its other trials, and the rest of its run. */
+  queueTestSpans(): void {
+    const { ledger, now, run } = this;
+    const { testWindow } = this.options;
+    const reader = new CaseReader(ledger);
+    for (const { stored, spans, test } of this.unqueued) {
+      const isExplained = testWindow !== undefined && isFailure(test.outcome) && !test.clip;
+      const failure = isExplained ? failureContextOf(reader, stored.id, test, testWindow) : undefined;
+      ledger.outbox.appendResult(stored, spans, now, failure && { runId: run.id, failure });
+    }
+    this.unqueued = [];
   }
 
   addGroup({ result: group, fingerprint }: Match<Group>, partId: number): SpanReference {

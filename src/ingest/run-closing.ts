@@ -40,6 +40,7 @@ export function closeRun(ledger: Ledger, writer: ResultWriter, now: number): voi
       { partId, isAbandoned: true },
     );
   }
+  writer.queueTestSpans();
   ledger.pending.clear(run.id);
   run.closedAt = now;
   summarise(ledger, run);

@@ -1,5 +1,12 @@
 /** Which set of labels a run is counted under, and whose history it is part of. */
-import { canonical, type Ledger, type RunRecord, type Scope, type ScopeLabels } from '../ledger/index.js';
+import {
+  canonical,
+  type Ledger,
+  moveHistory,
+  type RunRecord,
+  type Scope,
+  type ScopeLabels,
+} from '../ledger/index.js';
 import { OTHER } from '../metrics/index.js';
 import { caseKeyOf } from '../model/index.js';
 import { boundsOf } from './run-parts.js';
@@ -14,28 +21,6 @@ export interface ScopeLimits {
 
 export function isFolded({ labels }: Scope): boolean {
   return labels.suite === OTHER;
-}
-
-/** Labels are not identity: these runs go on as the history of another set. Their counts stay where they are. */
-export function moveHistory(
-  ledger: Ledger,
-  runIds: readonly number[],
-  from: Scope,
-  labels: ScopeLabels,
-): Scope {
-  const { totals } = ledger;
-  const to = totals.findScope(labels) ?? totals.addScope(labels, from.recordedAt);
-  const former = new Map(
-    [...to.formerLabels, from.labels, ...from.formerLabels].map((each) => [canonical(each), each]),
-  );
-  former.delete(canonical(labels));
-  totals.changeScope(to, {
-    recordedAt: Math.max(to.recordedAt, from.recordedAt),
-    formerLabels: [...former.values()],
-  });
-  ledger.runs.move(runIds, to.id);
-  ledger.invalidate();
-  return to;
 }
 
 function holds(all: ScopeLabels, some: ScopeLabels): boolean {

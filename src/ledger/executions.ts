@@ -19,6 +19,13 @@ export interface CaseExecution {
   commit: string | null;
 }
 
+/** A case's trials in one run, against one version of an agent. `id` is that of the worst. */
+export interface CaseEntry {
+  id: number;
+  trials: number;
+  passes: number;
+}
+
 /** One line of a case's history: a scope's runs or, off the default branch, those of one branch. */
 export interface CaseLine {
   caseId: number;
@@ -50,6 +57,9 @@ const OF_LINE = `
   WHERE case_id = @caseId AND kind = ${KIND.test} AND NOT is_replaced AND scope_id = @scopeId
     AND (@isAnyBranch OR branch IS @branch) AND ${END_TIME} <= @until`;
 
+const IS_JUDGED = `(results.outcome = ${PASSED} OR results.outcome >= ${FIRST_FAILURE})`;
+const BY_ENTRY = `GROUP BY run_id, (SELECT body ->> '$.agent.version' FROM descriptions WHERE id = description_id)`;
+
 function parametersOf({ caseId, scopeId, branch, until = Number.MAX_SAFE_INTEGER }: CaseLine): object {
   return { caseId, scopeId, isAnyBranch: Number(branch === undefined), branch: branch ?? null, until };
 }
@@ -58,8 +68,26 @@ function parametersOf({ caseId, scopeId, branch, until = Number.MAX_SAFE_INTEGER
 export class ExecutionStore {
   constructor(private readonly db: Database) {}
 
-  count(line: CaseLine): number {
-    return this.db.count(OF_LINE.replace('FROM', ''), parametersOf(line));
+  countEntries(line: CaseLine): number {
+    return this.db.count(`(SELECT 1 ${OF_LINE} ${BY_ENTRY})`, parametersOf(line));
+  }
+
+  /** Newest first. */
+  entries(line: CaseLine, limit: number, offset: number): CaseEntry[] {
+    return this.db.all(
+      `SELECT results.id, max(results.outcome) AS worst, sum(${IS_JUDGED}) AS trials, sum(results.outcome = ${PASSED}) AS passes
+       ${OF_LINE} ${BY_ENTRY} ORDER BY ${NEWEST_RUN_FIRST}, results.id DESC LIMIT @limit OFFSET @offset`,
+      { ...parametersOf(line), limit, offset },
+    );
+  }
+
+  /** The id of a case's newest execution in any of these scopes. */
+  newestIn(caseId: number, scopeIds: readonly number[]): number | undefined {
+    const sql = `
+      SELECT results.id FROM results INDEXED BY results_by_case CROSS JOIN runs ON runs.id = run_id
+      WHERE case_id = ? AND kind = ${KIND.test} AND NOT is_replaced AND scope_id IN (SELECT value FROM json_each(?))
+      ORDER BY results.start_time DESC LIMIT 1`;
+    return this.db.column<number>(sql, caseId, JSON.stringify(scopeIds))[0];
   }
 
   /** Newest first, in the order of their runs. */
@@ -69,14 +97,7 @@ export class ExecutionStore {
 
   /** The same, of those that passed or failed. */
   newestJudged(line: CaseLine, limit: number): CaseExecution[] {
-    return this.select(`(results.outcome = ${PASSED} OR results.outcome >= ${FIRST_FAILURE})`, line, limit);
-  }
-
-  /** How many cases of a run failed for this cause. */
-  countCasesOfCause(cause: string, runId: number): number {
-    const sql =
-      'SELECT count(DISTINCT case_id) FROM results WHERE cause = ? AND run_id = ? AND NOT is_replaced';
-    return this.db.column<number>(sql, cause, runId)[0] ?? 0;
+    return this.select(IS_JUDGED, line, limit);
   }
 
   private select(condition: string, line: CaseLine, limit: number): CaseExecution[] {

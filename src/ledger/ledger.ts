@@ -3,6 +3,7 @@ import { CaseStore } from './cases.js';
 import type { Database } from './database.js';
 import { explainStateError } from './errors.js';
 import { ExecutionStore } from './executions.js';
+import { FailureStore } from './failures.js';
 import { FileStore } from './files.js';
 import { GroupStore } from './groups.js';
 import { Outbox } from './outbox.js';
@@ -21,6 +22,7 @@ const PROBE_BYTES = 256 * 1024;
 export class Ledger {
   readonly cases: CaseStore;
   readonly executions: ExecutionStore;
+  readonly failures: FailureStore;
   readonly files: FileStore;
   readonly groups: GroupStore;
   readonly outbox: Outbox;
@@ -41,6 +43,7 @@ export class Ledger {
     this.dataVersion = db.dataVersion();
     this.cases = new CaseStore(db);
     this.executions = new ExecutionStore(db);
+    this.failures = new FailureStore(db);
     this.files = new FileStore(db);
     this.groups = new GroupStore(db);
     this.parts = new PartStore(db);

@@ -1,7 +1,8 @@
 import type { Database } from './database.js';
 import type { SpanRange } from './destinations.js';
-import { KIND, unpackText } from './packing.js';
-import type { Envelope } from './records.js';
+import { parseStored } from './errors.js';
+import { KIND, PASSED, unpackText } from './packing.js';
+import type { Envelope, TestFigures } from './records.js';
 import { keyOfRow, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
 /** One test, group or root. Both texts are JSON, left unparsed because another thread may be the one that needs them. */
@@ -34,6 +35,18 @@ function envelopeOf(row: ResultRow, labels: Envelope['labels']): Envelope {
     : { kind, key, traceId, parentSpanId: row.parentSpanId || rootSpanId, labels };
 }
 
+/** `stored` is the part of the envelope that the queue holds for a failed test. */
+function failureOf(
+  { summary, outcome }: ResultRow,
+  stored: string | null,
+): Pick<Envelope, 'cause' | 'failure'> {
+  if (outcome === PASSED) return {};
+  return {
+    cause: (parseStored(summary ?? '{}') as TestFigures).cause,
+    ...(parseStored(stored ?? '{}') as object),
+  };
+}
+
 export function entriesOf(
   db: Database,
   rows: readonly OutboxRow[],
@@ -54,7 +67,10 @@ export function entriesOf(
       entries.push({
         firstSpan: firstSpan + result.id - firstResult,
         spanCount: spanCount / resultCount,
-        envelope: JSON.stringify(envelopeOf(result, labelsOfScope(result.scopeId))),
+        envelope: JSON.stringify({
+          ...envelopeOf(result, labelsOfScope(result.scopeId)),
+          ...failureOf(result, envelope),
+        }),
         body: unpackText(result),
       });
     }

@@ -2,7 +2,7 @@ import type { Database } from './database.js';
 import { type DestinationState, oldestUnsent, rangesFrom, type SpanRange } from './destinations.js';
 import { parseStored } from './errors.js';
 import { entriesOf, type OutboxEntry, type OutboxRow } from './outbox-entries.js';
-import type { Envelope } from './records.js';
+import type { Envelope, FailureContext } from './records.js';
 
 /** Results of one span each share a row, up to this many. `traces.backlog_limit` drops whole rows. */
 const RESULTS_PER_ROW = 50;
@@ -61,13 +61,29 @@ export class Outbox {
   }
 
   /** Queues the spans of a stored test or group. */
-  appendResult({ id, bytes }: { id: number; bytes: number }, spanCount: number, recordedAt: number): void {
+  appendResult(
+    { id, bytes }: { id: number; bytes: number },
+    spanCount: number,
+    recordedAt: number,
+    extra?: { runId: number; failure: FailureContext },
+  ): void {
     const row = this.unwritten;
-    const hasRoom = row && row.spanCount === row.resultCount && row.resultCount < RESULTS_PER_ROW;
-    if (hasRoom && spanCount === 1 && row.firstResult === id - row.resultCount) {
+    const hasRoom =
+      row?.envelope === null && row.spanCount === row.resultCount && row.resultCount < RESULTS_PER_ROW;
+    if (hasRoom && !extra && spanCount === 1 && row.firstResult === id - row.resultCount) {
       row.resultCount++;
       row.spanCount++;
-    } else this.startRow({ spanCount, recordedAt, firstResult: id, runId: null, envelope: null, body: null });
+    } else {
+      const envelope = extra ? JSON.stringify({ failure: extra.failure }) : null;
+      this.startRow({
+        spanCount,
+        recordedAt,
+        firstResult: id,
+        runId: extra?.runId ?? null,
+        envelope,
+        body: null,
+      });
+    }
     this.spans += spanCount;
     this.bytes += bytes;
   }

@@ -211,6 +211,15 @@ export interface RunDocument extends RunHeader {
   summary?: RunSummary;
 }
 
+/** What was known of a failure when it was recorded. Its span carries this, whatever is learned later. */
+export interface FailureContext {
+  state: string;
+  firstCommit?: string;
+  lastPass?: SpanReference & { commit?: string };
+  commitsUrl?: string;
+  firstDifference?: { step: string; kind: string };
+}
+
 /** Where a document's spans go in a trace. */
 export interface Envelope {
   kind: 'run' | 'continuation' | 'group' | 'test';
@@ -220,6 +229,8 @@ export interface Envelope {
   parentSpanId?: string;
   links?: (SpanReference & { relation: 'run' | 'continuation' })[];
   labels: ScopeLabels;
+  cause?: Cause;
+  failure?: FailureContext;
 }
 
 /** Trace id, span id, value and epoch milliseconds. */

@@ -1,7 +1,7 @@
 import { caseKeyOf, type Group, keyOf, OUTCOMES, type Test } from '../model/index.js';
 import { type CaseStore, groupCaseKeyOf } from './cases.js';
 import type { Database } from './database.js';
-import { bytesOf, kindOf, packKey, packText } from './packing.js';
+import { bytesOf, kindOf, packKey, packText, unpackKey } from './packing.js';
 import type { Arrival, TestFigures } from './records.js';
 import type { Suite } from './suites.js';
 
@@ -78,6 +78,13 @@ export class ResultStore {
     if (!row) return undefined;
     if (row.id === null) return row.isForgotten ? 'forgotten' : 'expired';
     return { ...(this.db.get(SELECT_KNOWN, row.id) as KnownResult), key };
+  }
+
+  /** Every version of a run's results, with the keys that their format gave them. */
+  ownKeysIn(runId: number): { id: number; ownKey: string }[] {
+    return this.db
+      .tuples<[number, Buffer | string]>('SELECT id, own_key FROM results WHERE run_id = ?', runId)
+      .map(([id, ownKey]) => ({ id, ownKey: unpackKey(ownKey) }));
   }
 
   removalOf(key: string): Removal | undefined {

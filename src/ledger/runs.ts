@@ -97,6 +97,11 @@ export class RunStore {
     this.db.run(sql, scopeId, JSON.stringify(ids));
   }
 
+  /** Those that retention has nearly emptied too. */
+  ofSuite(suiteId: number): RunRecord[] {
+    return this.select('WHERE suite_id = ? ORDER BY id', suiteId);
+  }
+
   idsIn(scopeId: number): number[] {
     return this.db.column('SELECT id FROM runs WHERE scope_id = ?', scopeId);
   }

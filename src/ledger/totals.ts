@@ -162,6 +162,10 @@ export class TotalsStore {
     this.changedScopes.add(scope);
   }
 
+  forgetIncrements(scopeId: number): void {
+    this.db.run('DELETE FROM increments WHERE scope_id = ?', scopeId);
+  }
+
   /** A scope's changes, in the order that they happened. None happened after it was recorded. */
   *incrementsOf(scopeId: number): Generator<IncrementRecord> {
     const rows = this.db.iterate<Omit<IncrementRecord, 'changes'> & { changes: string }>(

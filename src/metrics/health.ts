@@ -16,6 +16,11 @@ export const HEALTH = {
     'The configured link to a trace, with {trace_id} and {span_id} to fill in.',
     label('template'),
   ),
+  url: gauge(
+    'exporter_url_info',
+    'server.public_url, where it is set, for links to the pages.',
+    label('url'),
+  ),
   folderUp: gauge(
     'watched_folder_up',
     '1 while the watched folder exists and can be listed.',

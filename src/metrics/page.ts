@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { LiveReports, ScopeReport } from '../history/index.js';
 import type { Ledger, Scope } from '../ledger/index.js';
-import { METRICS } from './catalogue.js';
+import { METRICS, ownLabelsOf } from './catalogue.js';
 import { type Dialect, OPENMETRICS_END, writeByMetric, writeHeader, writeLabels } from './exposition.js';
 import type { Metric, Sample } from './metric.js';
 import { gaugesOf } from './scope-gauges.js';
@@ -72,7 +72,14 @@ export class MetricsPage {
       ({ metric: name, labels, totals, exemplars, retiredAt }) => {
         const metric = retiredAt === null ? METRICS.get(name) : undefined;
         return metric
-          ? [{ metric, labels, values: [...totals], exemplars: exemplars && { ...exemplars } }]
+          ? [
+              {
+                metric,
+                labels: ownLabelsOf({ labels }, scope.labels),
+                values: [...totals],
+                exemplars: exemplars && { ...exemplars },
+              },
+            ]
           : [];
       },
     );

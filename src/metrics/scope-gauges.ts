@@ -1,8 +1,10 @@
 import type { HistoryOptions, ScopeReport } from '../history/index.js';
+import { ownLabelsOf } from './catalogue.js';
 import { Gauges, type Sample } from './metric.js';
 import { setScenarioGauges } from './safety/gauges.js';
 import { setCacheGauges } from './trends/cache-gauges.js';
 import { setConfigurationGauges } from './trends/configuration-gauges.js';
+import { setBreakageGauges, setSpendingGauges } from './trends/explanation-gauges.js';
 import { setLatestGauges } from './trends/latest-gauges.js';
 import { setSuiteGauges } from './trends/suite-gauges.js';
 import { setTestGauges } from './trends/test-gauges.js';
@@ -21,8 +23,12 @@ export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[]
     setConfigurationGauges(gauges, report);
     setCacheGauges(gauges, report, options.labelValueLimit);
     setTestGauges(gauges, report, options.testSeriesLimit);
+    setBreakageGauges(gauges, report);
+    if (options.testSeriesLimit > 0) setSpendingGauges(gauges, report);
   }
   for (const stored of report.scenarios) setScenarioGauges(gauges, stored);
   const seen = new Set<string>();
-  return gauges.samples.filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size);
+  return gauges.samples
+    .filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size)
+    .map((sample) => ({ ...sample, labels: ownLabelsOf(sample, report.scope.labels) }));
 }

@@ -7,6 +7,7 @@ export * from './fingerprint.js';
 export * from './keys.js';
 export * from './limits.js';
 export * from './outcome.js';
+export * from './page-paths.js';
 export * from './problem.js';
 export * from './push.js';
 export * from './quarantine.js';

@@ -19,7 +19,15 @@ export const pushReceiptSchema = z.object({
 });
 
 /** The answer to a push, with an entry for each run of the document. */
-export const pushAnswerSchema = z.object({ runs: z.array(pushReceiptSchema) }).meta({ id: 'PushAnswer' });
+export const pushAnswerSchema = z
+  .object({
+    runs: z.array(pushReceiptSchema),
+    warnings: z
+      .array(z.string())
+      .optional()
+      .describe('Fields that were wrong, and were left out of their tests.'),
+  })
+  .meta({ id: 'PushAnswer' });
 
 export type PushReceipt = z.infer<typeof pushReceiptSchema>;
 export type PushAnswer = z.infer<typeof pushAnswerSchema>;

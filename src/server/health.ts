@@ -5,11 +5,12 @@ import type { ServerContext } from './context.js';
 
 export type HealthSources = Pick<
   ServerContext,
-  'ledger' | 'stateDirectory' | 'pipeline' | 'destinations' | 'traceLink' | 'version'
+  'options' | 'ledger' | 'stateDirectory' | 'pipeline' | 'destinations' | 'traceLink' | 'version'
 >;
 
 /** The exporter's own series, as they stand. */
 export function healthSamples({
+  options,
   ledger,
   stateDirectory,
   pipeline,
@@ -22,6 +23,7 @@ export function healthSamples({
   gauges.set(HEALTH.build, [version, process.version], 1);
   gauges.set(HEALTH.ready, [], isReady);
   if (traceLink !== undefined) gauges.set(HEALTH.traceLink, [traceLink], 1);
+  if (options.publicUrl !== undefined) gauges.set(HEALTH.url, [options.publicUrl], 1);
   for (const [path, exists] of new Map(folders.map((folder) => [folder.path, folder.exists])))
     gauges.set(HEALTH.folderUp, [path], exists);
   for (const reason of PROBLEM_REASONS) {

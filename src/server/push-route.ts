@@ -39,7 +39,7 @@ async function accept(
 ): Promise<PushAnswer> {
   authorise(request, context.options.push.token);
   const query = new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1]);
-  const receipts = await bodies.read(request.raw, (body) => context.storePush(body, query));
+  const { receipts, warnings } = await bodies.read(request.raw, (body) => context.storePush(body, query));
   return {
     runs: receipts.map(({ run, suite, added, known, revised, isLate, folded }) => ({
       suite,
@@ -52,6 +52,7 @@ async function accept(
       traceLink: run && traceLinkOf(context.traceLink, run.trace),
       tests: { added, known, revised },
     })),
+    warnings: warnings.length > 0 ? warnings : undefined,
   };
 }
 

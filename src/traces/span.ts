@@ -30,6 +30,8 @@ export interface SpanOptions {
   attributeLengthLimit?: number;
   /** Where this exporter serves artifacts, if it does; the result's key and the file's path are appended. */
   artifactRoute?: string;
+  /** How others reach this exporter's pages, with no trailing slash. */
+  publicUrl?: string;
   /** The address of a span in the user's tracing UI; see `traceLinkOf`. */
   traceLink?: string;
   version: string;

@@ -10,6 +10,7 @@ import {
 } from '../model/index.js';
 import { finishSpan, type SpanContext, startSpan } from './base-span.js';
 import { describeStepEvaluation, describeTestEvaluation } from './evaluation.js';
+import { describeFailure } from './failure.js';
 import { GEN_AI, setUsage } from './gen-ai.js';
 import { setAttribute, setSeconds, type Span } from './span.js';
 
@@ -92,6 +93,7 @@ function spanOf(node: TreeNode, index: number, context: SpanContext): Span {
   else if (node.kind === 'test') describeTest(span, node.value);
   else if (node.kind === 'tool_call') describeToolCall(span, node.value);
   else span.attributes['testrun.attempt.number'] = node.number;
+  if (node.kind === 'test') describeFailure(span, node.value, context);
   return finishSpan(span, node.value, context.options);
 }
 

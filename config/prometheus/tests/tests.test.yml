@@ -1,53 +1,54 @@
 rule_files: [../thresholds.rules.yml, ../tests.rules.yml]
 
 tests:
-  - name: two tests break
+  - name: two tests break for one cause, and a third has failed once for another
     interval: 1m
     input_series:
-      - series: testrun_test_failure_streak{suite="shop", ref_kind="default", test_id="t1", test="Checkout"}
+      - series: testrun_broken_tests{suite="shop", ref_kind="default", instance="ci:9464", cause="c1", owner="payments"}
         values: 2x2
-      - series: testrun_test_info{suite="shop", ref_kind="default", test_id="t1", test="Checkout", state="newly_broken", trace_id="a4", span_id="b4"}
+      - series: >-
+          testrun_broken_failure_streak{suite="shop", ref_kind="default", instance="ci:9464", cause="c1", owner="payments",
+          message="POST /pay answered 500", tests="\"Checkout\", \"Refund\"", step="Pay", first_commit="9f1c2d3e4b5a6978",
+          last_pass_commit="77ab", commits_url="https://git.example/compare", test_key="k1", trace_id="a3", span_id="b3"}
+        values: 25x2
+      - series: testrun_broken_tests{suite="shop", ref_kind="default", instance="ci:9464", cause="c2", owner="payments"}
         values: 1x2
-      - series: testrun_test_failure_streak{suite="shop", ref_kind="default", test_id="t2", test="Search"}
-        values: 3x2
-      - series: testrun_test_info{suite="shop", ref_kind="default", test_id="t2", test="Search", state="newly_broken", trace_id="a4", span_id="b4"}
+      - series: testrun_broken_failure_streak{suite="shop", ref_kind="default", instance="ci:9464", cause="c2", owner="payments", test_key="k2"}
         values: 1x2
-      - series: testrun_recent_failure_timestamp_seconds{suite="shop", ref_kind="default", test_id="t1", test="Checkout", step="Pay", trace_id="a3", span_id="b3"}
-        values: 100x2
-      - series: testrun_recent_failure_timestamp_seconds{suite="shop", ref_kind="default", test_id="t9", test="Shaky", trace_id="a9", span_id="b9"}
-        values: 200x2
-      - series: testrun_trace_link_info{template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
+      - series: testrun_trace_link_info{instance="ci:9464", template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
         values: 1x2
     alert_rule_test:
       - alertname: TestrunTestNewlyBroken
         eval_time: 2m
         exp_alerts:
-          - exp_labels: { ref_kind: default, severity: warning, suite: shop }
+          - exp_labels:
+              {
+                ref_kind: default,
+                severity: warning,
+                suite: shop,
+                instance: 'ci:9464',
+                cause: c1,
+                owner: payments,
+              }
             exp_annotations:
               summary: Tests that used to pass now keep failing.
               description: >-
-                Newly broken in suite shop: "Checkout" (2 failures in a row), "Search" (3 failures in a
-                row).
+                Broken in suite shop: "Checkout", "Refund", with 25 failures in a row since commit 9f1c2d3e4b5a
+                (the last pass was on 77ab). The failing step is "Pay". The cause: POST /pay answered 500
               runbook_url: docs/alerts.md#testruntestnewlybroken
               dashboard_url: http://localhost:3000/d/testrun-tests?var-suite=shop
+              page_url: http://ci:9464/tests/k1/history
+              commits_url: https://git.example/compare
               trace_id: a3
               trace_url: http://jaeger/trace/a3?uiFind=b3
 
-  - name: a first failure, a flaky streak and a test that never passed
+  - name: a test that a pull request breaks
     interval: 1m
     input_series:
-      - series: testrun_test_failure_streak{suite="shop", ref_kind="default", test_id="t1", test="Checkout"}
+      - series: testrun_broken_tests{suite="shop", ref_kind="other", cause="c1", owner="unspecified"}
         values: 1x2
-      - series: testrun_test_info{suite="shop", ref_kind="default", test_id="t1", test="Checkout", state="newly_broken", trace_id="a4", span_id="b4"}
-        values: 1x2
-      - series: testrun_test_failure_streak{suite="shop", ref_kind="default", test_id="t2", test="Search"}
-        values: 3x2
-      - series: testrun_test_info{suite="shop", ref_kind="default", test_id="t2", test="Search", state="flaky", trace_id="a4", span_id="b4"}
-        values: 1x2
-      - series: testrun_test_failure_streak{suite="shop", ref_kind="default", test_id="t3", test="Login"}
-        values: 20x2
-      - series: testrun_test_info{suite="shop", ref_kind="default", test_id="t3", test="Login", state="failing", trace_id="a4", span_id="b4"}
-        values: 1x2
+      - series: testrun_broken_failure_streak{suite="shop", ref_kind="other", cause="c1", owner="unspecified"}
+        values: 5x2
     alert_rule_test:
       - { alertname: TestrunTestNewlyBroken, eval_time: 2m, exp_alerts: [] }
 

@@ -1,3 +1,4 @@
+import { adminCommand } from './admin.js';
 import { backfillCommand } from './backfill.js';
 import { checkCommand } from './check.js';
 import { demoCommand } from './demo.js';
@@ -13,6 +14,7 @@ export const COMMANDS = [
   exportCommand,
   pushCommand,
   backfillCommand,
+  adminCommand,
   demoCommand,
   checkCommand,
 ];

@@ -7,6 +7,8 @@ const MOST_PROBLEMS = 20;
 export class Losses {
   private readonly listed: Problem[] = [];
   count = 0;
+  /** The first problem that cost a whole part, and not just a field of one. */
+  firstLoss: UnreadableError | undefined;
 
   constructor(private readonly path: string) {}
 
@@ -19,6 +21,7 @@ export class Losses {
         thrown instanceof RangeError ? new UnreadableError('too_large', 'it nests too deep') : thrown;
       if (!(error instanceof UnreadableError)) throw error;
       this.add(error.reason, `${place}: ${error.message}`);
+      this.firstLoss ??= new UnreadableError(error.reason, `${place}: ${error.message}`);
       return undefined;
     }
   }

@@ -61,7 +61,11 @@ function readRun(value: unknown, index: number, place: string, context: Document
 }
 
 /** Reads a parsed `testrun` document. Throws `UnreadableError` where it is not one, or none of it can be read. */
-export function readTestrunDocument(document: unknown, origin: Origin, withNotes = false): Reading {
+export function readTestrunDocument(
+  document: unknown,
+  origin: Origin,
+  withNotes = false,
+): Reading & { firstLoss?: UnreadableError } {
   const root = asObject(document);
   const version = asNumber(root?.testrun);
   if (version !== undefined && version > VERSION) {
@@ -90,7 +94,11 @@ export function readTestrunDocument(document: unknown, origin: Origin, withNotes
     message,
     isNote: true,
   }));
-  return { runs: runs.filter((run) => run !== undefined), problems: [...losses.problems(), ...notes] };
+  return {
+    runs: runs.filter((run) => run !== undefined),
+    problems: [...losses.problems(), ...notes],
+    firstLoss: losses.firstLoss,
+  };
 }
 
 function looksLikeTestrun(file: SourceFile): boolean {

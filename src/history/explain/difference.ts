@@ -56,6 +56,10 @@ export interface Difference {
 const SLOWER_FACTOR = 1.5;
 const SLOWER_BY_MS = 1000;
 
+export function isMuchSlower(ms: number, earlierMs: number): boolean {
+  return ms >= earlierMs * SLOWER_FACTOR && ms - earlierMs >= SLOWER_BY_MS;
+}
+
 /** One execution, as rows: its steps, and the actions that belong to no step. */
 class Rows {
   readonly nodes: TreeNode[];
@@ -128,8 +132,7 @@ function figuresOf(part: Part | undefined): AlignedStep['execution'] {
 
 function isSlower(now: Part | undefined, then: Part | undefined): boolean {
   if (!hasRun(now) || !hasRun(then)) return false;
-  const [ms = NaN, earlierMs = NaN] = [now.value.durationMs, then.value.durationMs];
-  return ms >= earlierMs * SLOWER_FACTOR && ms - earlierMs >= SLOWER_BY_MS;
+  return isMuchSlower(now.value.durationMs ?? NaN, then.value.durationMs ?? NaN);
 }
 
 type Pair = [then: Part | undefined, now: Part | undefined];

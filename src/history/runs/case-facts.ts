@@ -11,6 +11,7 @@ export interface CaseFacts {
   model: string | undefined;
   configuration: string | undefined;
   agentVersion: string | undefined;
+  owner: string | undefined;
 }
 
 const MOST_CASES = 300_000;
@@ -24,13 +25,16 @@ export class CaseFactsCache {
     const known = this.byCase.get(caseId);
     if (known?.descriptionId === descriptionId) return known.facts;
     const description = this.ledger.cases.description(descriptionId);
-    const { id: testId, platform, viewport, model, configuration, agent } = description;
+    const { id: testId, platform, viewport, model, configuration, agent, owner } = description;
     const agentVersion = agent?.version;
-    const isSame = known?.facts.testId === testId && known.facts.agentVersion === agentVersion;
+    const isSame =
+      known?.facts.testId === testId &&
+      known.facts.agentVersion === agentVersion &&
+      known.facts.owner === owner;
     const facts = isSame
       ? known.facts
       : {
-          ...{ testId, model, configuration, agentVersion },
+          ...{ testId, model, configuration, agentVersion, owner },
           rank: Number.parseInt(caseKeyOf(description).slice(0, 13), 16),
           variant: [platform, viewport, model, configuration].join('\n'),
         };

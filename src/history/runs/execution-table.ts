@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { BareTest, StepSummary } from '../../ledger/index.js';
 import { type Outcome, OUTCOMES } from '../../model/index.js';
+import { ifKnown } from '../figures/statistics.js';
 import type { CaseFacts } from './case-facts.js';
 
 /** `none` is a step that no cache can serve, or that says nothing of one. */
@@ -23,6 +24,7 @@ export interface Execution {
   recordId: number;
   facts: CaseFacts;
   cause: string | undefined;
+  costUsd: number | undefined;
   outcome: Outcome;
   passedOnRetry: boolean;
   endTime: number;
@@ -64,6 +66,7 @@ export class ExecutionTable {
   readonly facts: readonly CaseFacts[];
   /** By row, for the few that have one. */
   private readonly causes = new Map<number, string>();
+  private readonly costs: Float64Array | undefined;
   private readonly recordIds: Float64Array;
   private readonly flags: Uint8Array;
   private readonly endTimes: Float64Array;
@@ -85,6 +88,8 @@ export class ExecutionTable {
     this.durations = Float64Array.from(tests, ({ durationMs }) => durationMs ?? NaN);
     for (const [row, { figures }] of tests.entries())
       if (figures.cause) this.causes.set(row, figures.cause.id);
+    if (tests.some(({ figures }) => figures.costUsd !== undefined))
+      this.costs = Float64Array.from(tests, ({ figures }) => figures.costUsd ?? NaN);
     const stepLists = tests.map(({ figures }) => figures.steps ?? []);
     let end = 0;
     this.stepEnds = Uint32Array.from(stepLists, (steps) => (end += steps.length));
@@ -105,6 +110,7 @@ export class ExecutionTable {
       recordId: this.recordIds[row] ?? 0,
       facts: this.facts[row] as CaseFacts,
       cause: this.causes.get(row),
+      costUsd: ifKnown(this.costs?.[row] ?? NaN),
       outcome: outcomeIn(flags),
       passedOnRetry: (flags & RETRIED) !== 0,
       endTime: this.endTimes[row] ?? 0,

@@ -1,6 +1,8 @@
-import type { CaseExecution, CaseLine, Ledger, RunRecord } from '../../ledger/index.js';
+import type { CaseExecution, CaseLine, Ledger, RunRecord, TestRecord } from '../../ledger/index.js';
 import { entryOf } from '../../model/index.js';
+import { summariseRun } from '../figures/summaries.js';
 import { CaseFactsCache } from '../runs/case-facts.js';
+import { linesOf } from './branches.js';
 import { isIncident, isPass, type JudgedExecution, settingOf, type Verdict, verdictsOf } from './verdicts.js';
 
 const FIRST_LIMIT = 64;
@@ -21,32 +23,41 @@ export class CaseReader {
     return entryOf(this.runs, id, () => this.ledger.runs.byId(id));
   }
 
-  /** Newest first: at least `window` verdicts, and as many more as it takes to reach a pass. */
-  verdicts(
-    lines: readonly CaseLine[],
-    window: number,
-    skip: (execution: CaseExecution) => boolean = () => false,
-  ): Verdict[] {
+  /** Newest first, from a run on: at least `window` verdicts, and as many more as it takes to reach a pass. */
+  verdicts(lines: readonly CaseLine[], window: number, fromRunId?: number): Verdict[] {
     for (let limit = Math.max(FIRST_LIMIT, 2 * window); ; limit *= 8) {
       const judged: JudgedExecution[] = [];
-      let found = 0;
       for (const line of lines) {
-        const executions = found < limit ? this.ledger.executions.newestJudged(line, limit - found) : [];
-        found += executions.length;
-        for (const each of executions) if (!skip(each)) judged.push(this.judged(line, each, judged));
+        const executions =
+          judged.length < limit ? this.ledger.executions.newestJudged(line, limit - judged.length) : [];
+        for (const each of executions) judged.push(this.judged(line, each, judged));
       }
-      const verdicts = verdictsOf(judged);
-      if (found < limit) return verdicts;
+      const start = fromRunId === undefined ? 0 : judged.findIndex(({ runId }) => runId === fromRunId);
+      const verdicts = verdictsOf(judged.slice(Math.max(0, start)));
+      if (judged.length < limit) return verdicts;
       // The oldest run may have more trials than were read.
       verdicts.pop();
-      if (verdicts.length >= window && verdicts.some(isPass)) return verdicts;
+      if (start >= 0 && verdicts.length >= window && verdicts.some(isPass)) return verdicts;
     }
+  }
+
+  /** The case of an execution, as it stood when that execution's run had ended. */
+  verdictsUpTo(
+    { caseId, runId, endTime }: Pick<TestRecord, 'caseId' | 'runId' | 'endTime'>,
+    window: number,
+  ): Verdict[] {
+    const run = this.run(runId);
+    return this.verdicts(linesOf(this.ledger, caseId, run, Math.max(run.endTime, endTime)), window, runId);
   }
 
   isIncident(cause: string | null | undefined, run: RunRecord): boolean {
     if (!cause) return false;
-    const tests = (): number => this.ledger.executions.countCasesOfCause(cause, run.id);
-    return entryOf(this.incidents, `${cause} ${run.id}`, () => isIncident(tests(), run));
+    return entryOf(this.incidents, `${cause} ${run.id}`, () => {
+      const tests = this.ledger.failures.count(run.id, cause);
+      if (tests < 2) return false;
+      run.summary ??= summariseRun(this.ledger, run.id);
+      return isIncident(tests, run);
+    });
   }
 
   private judged(

@@ -2,12 +2,19 @@ import { CacheEffects } from '../cache/cache-effects.js';
 import { Top } from '../figures/statistics.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
 import type { History } from '../runs/windows.js';
+import { Breakages, isBroken } from './breakages.js';
+import { Spending } from './spending.js';
 import { runsByStep, type StepTrend } from './step-trend.js';
 import { forEachTest } from './test-histories.js';
 import { TEST_STATES, type TestState } from './test-state.js';
 import { type TestTrend, TestTrends } from './test-trend.js';
 
 export type StepOfTest = readonly [TestTrend, StepTrend];
+
+export interface SurveyOptions {
+  listedTests: number;
+  isQuarantined(recordId: number): boolean;
+}
 
 function perState<Value>(create: () => Value): Record<TestState, Value> {
   return Object.fromEntries(TEST_STATES.map((state) => [state, create()])) as Record<TestState, Value>;
@@ -22,19 +29,21 @@ export class TestSurvey {
   lostTests = 0;
   lostSteps = 0;
   readonly cache = new CacheEffects();
+  readonly breakages = new Breakages();
+  readonly spending = new Spending();
   readonly worstTests: Top<TestTrend>;
   readonly worstInState = perState(() => new Top<TestTrend>(LIST_LENGTH));
   readonly slowestSteps = new Top<StepOfTest>(LIST_LENGTH);
   readonly failingSteps = new Top<StepOfTest>(LIST_LENGTH);
   readonly lostCacheSteps = new Top<StepOfTest>(LIST_LENGTH);
 
-  private constructor(listedTests: number) {
-    this.worstTests = new Top(listedTests);
+  private constructor(private readonly options: SurveyOptions) {
+    this.worstTests = new Top(options.listedTests);
   }
 
   /** `ownRuns` is as for `forEachTest`. */
-  static async of(history: History, listedTests: number, ownRuns?: number): Promise<TestSurvey> {
-    const survey = new TestSurvey(listedTests);
+  static async of(history: History, options: SurveyOptions, ownRuns?: number): Promise<TestSurvey> {
+    const survey = new TestSurvey(options);
     const trends = new TestTrends(history);
     await forEachTest(
       history,
@@ -42,6 +51,7 @@ export class TestSurvey {
         const stepRuns = runsByStep(executions);
         for (const runs of stepRuns.values()) survey.cache.add(runs);
         const test = trends.of(caseId, executions, stepRuns);
+        survey.spending.add(executions, stepRuns);
         survey.count(test);
         survey.rank(test);
       },
@@ -50,10 +60,15 @@ export class TestSurvey {
     return survey;
   }
 
-  private count({ caseId, state, wasFlakyBefore, lostSteps }: TestTrend): void {
+  private count(test: TestTrend): void {
+    const { caseId, state, wasFlakyBefore, lostSteps } = test;
+    const isQuarantined =
+      (state === 'flaky' || isBroken(test)) && this.options.isQuarantined(test.newest.recordId);
+    if (isBroken(test) && !isQuarantined) this.breakages.add(test);
     this.states.set(caseId, state);
     this.inState[state]++;
-    if (wasFlakyBefore) this.flakyBefore++;
+    // A quarantined test is known to be flaky, and so is no increase.
+    if (wasFlakyBefore || (isQuarantined && state === 'flaky')) this.flakyBefore++;
     this.lostSteps += lostSteps;
     if (lostSteps > 0) this.lostTests++;
   }
@@ -61,8 +76,7 @@ export class TestSurvey {
   private rank(test: TestTrend): void {
     const { state, passRatio = NaN, lostSteps, durationMs } = test;
     const { rank } = test.newest.facts;
-    // The alert for newly broken tests reads their series, so they come first.
-    const brokenFor = state === 'newly_broken' ? test.streak : 0;
+    const brokenFor = isBroken(test) ? test.streak : 0;
     const figures = [brokenFor, 1 - passRatio, Number(state === 'flaky'), lostSteps, durationMs.recent, rank];
     this.worstTests.add(test, ...figures);
     if (state !== 'passing' && state !== 'unjudged') this.worstInState[state].add(test, ...figures);

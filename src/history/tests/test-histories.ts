@@ -33,12 +33,14 @@ function oldestCurrentAge({ runs, sizes, rotation }: History): number {
 }
 
 function executionAt({ run, table, age, window, isInLastRun }: Source, row: number): PastExecution {
-  const { recordId, facts, cause, outcome, passedOnRetry, endTime, durationMs, steps } = table.at(row);
+  const { recordId, facts, cause, costUsd, outcome, passedOnRetry, endTime, durationMs, steps } =
+    table.at(row);
   const { record, digest } = run;
   return {
     recordId,
     facts,
     cause,
+    costUsd,
     outcome,
     passedOnRetry,
     endTime,

@@ -12,7 +12,7 @@ export interface TestTrend extends Breakage {
   caseId: number;
   /** Its newest execution that was not skipped, if it has one. */
   newest: PastExecution;
-  /** The newest of the failures with which its history ends. */
+  /** The failure that speaks for those with which its history ends. */
   failure?: PastExecution;
   state: TestState;
   wasFlakyBefore: boolean;
@@ -22,6 +22,23 @@ export interface TestTrend extends Breakage {
   durationMs: { recent: number; baseline: number };
   steps: StepTrend[];
   lostSteps: number;
+}
+
+/** The newest whose cause held for two runs, or else the first. One odd run must not make a breakage another one. */
+function lastingFailureOf(
+  executions: readonly PastExecution[],
+  streak: readonly Verdict[],
+): PastExecution | undefined {
+  if (streak.length === 0) return undefined;
+  const byId = new Map(executions.map((execution) => [execution.recordId, execution]));
+  const failures = streak.flatMap(({ failureId = 0 }) => byId.get(failureId) ?? []);
+  const own = failures.filter(({ isIncident }) => !isIncident);
+  // An outage on top of a breakage is not what broke the test.
+  const telling = failures.at(-1)?.isIncident === false ? own : failures;
+  const lasting =
+    telling.find(({ cause }, at) => at + 1 < telling.length && cause === telling[at + 1]?.cause) ??
+    telling.at(-1);
+  return telling.find(({ cause }) => cause === lasting?.cause);
 }
 
 /** Works out each test's figures from its executions in a history. */
@@ -56,7 +73,7 @@ export class TestTrends {
     return {
       caseId,
       newest: ran[0] ?? (executions[0] as PastExecution),
-      failure: breakage.streak > 0 ? ran.find(({ recordId }) => recordId === line[0]?.failureId) : undefined,
+      failure: lastingFailureOf(ran, line.slice(0, breakage.streak)),
       state,
       wasFlakyBefore: before.length > 0 && judge(verdictsOf(before), sizes.test).state === 'flaky',
       judged: counted.reduce((sum, { trials }) => sum + trials, 0),
@@ -89,11 +106,7 @@ export class TestTrends {
 
   private readBreakage(caseId: number, newest: Verdict): Breakage {
     const { ledger, until, sizes } = this.history;
-    const verdicts = this.reader.verdicts(
-      linesOf(ledger, caseId, this.reader.run(newest.runId), until),
-      sizes.test,
-    );
-    const from = verdicts.findIndex(({ runId }) => runId === newest.runId);
-    return breakageOf(lineOf(verdicts.slice(Math.max(0, from)), newest.setting));
+    const lines = linesOf(ledger, caseId, this.reader.run(newest.runId), until);
+    return breakageOf(lineOf(this.reader.verdicts(lines, sizes.test, newest.runId), newest.setting));
   }
 }

@@ -55,7 +55,11 @@ export function mergeReports(
   options: RecorderOptions,
   rules: MergeRules,
 ): MergedRun[] {
-  const recorder = new Recorder(ledger, { ...options, scopeLimit: Infinity }, Date.now);
+  const recorder = new Recorder(
+    ledger,
+    { ...options, scopeLimit: Infinity, testWindow: undefined },
+    Date.now,
+  );
   const shareOfRun = new Map<number, Share>();
   return ledger.transaction(() => {
     for (const share of sharesOf(submissions, rules.keepsShardsApart)) {

@@ -19,8 +19,14 @@ export interface IntakeReceipt extends Receipt {
   isLate: boolean;
 }
 
+export interface Intake {
+  receipts: IntakeReceipt[];
+  /** Fields that were wrong, and were left out of their tests. */
+  warnings: string[];
+}
+
 /** Stores all of a pushed `testrun` document, or none of it. Bad input is an `UnreadableError`. */
-export type StorePush = (body: Buffer, query: URLSearchParams) => Promise<IntakeReceipt[]>;
+export type StorePush = (body: Buffer, query: URLSearchParams) => Promise<Intake>;
 
 function sharedRunOf(
   ledger: Ledger,
@@ -78,8 +84,8 @@ export function createIntake(
   pipeline: Pipeline,
   now: () => number,
 ): StorePush {
-  const store = async (body: Buffer, query: URLSearchParams): Promise<IntakeReceipt[]> => {
-    const submissions = readPushedDocument(body, query, options, now());
+  const store = async (body: Buffer, query: URLSearchParams): Promise<Intake> => {
+    const { submissions, warnings } = readPushedDocument(body, query, options, now());
     const wereClosed = submissions.map((submission) => {
       submission.suite = ledger.suites.find(submission.suite)?.name ?? submission.suite;
       moveToOwnAttempt(ledger, submission);
@@ -88,11 +94,12 @@ export function createIntake(
       return shared !== undefined && shared.closedAt !== null;
     });
     const receipts = await pipeline.submit(submissions);
-    return receipts.map((receipt, index) => ({
+    const runs = receipts.map((receipt, index) => ({
       ...receipt,
       suite: submissions[index]?.suite ?? '',
       isLate: wereClosed[index] === true && receipt.added > 0,
     }));
+    return { receipts: runs, warnings };
   };
   let turn: Promise<unknown> = Promise.resolve();
   return (body, query) => {

@@ -62,21 +62,21 @@ export function keepOnlyLinkedArtifacts(run: Run): void {
   }
 }
 
-/** Reads a body from outside. Throws `UnreadableError` unless all of it can be stored. */
+/** Reads a body from outside. Throws `UnreadableError` unless all its runs and tests can be stored. */
 export function readPushedDocument(
   body: Buffer,
   query: URLSearchParams,
   preparation: Preparation,
   now: number,
-): Submission[] {
+): { submissions: Submission[]; warnings: string[] } {
   const text = decodeText(body);
   if (text.trim() === '') throw new UnreadableError('empty', 'the body is empty');
   const root = asObject(parseJson(text));
   // A run with no ids and no times is known by its bytes, so that sending it again adds nothing.
   const origin = { path: hash('sha256', body), directory: '/', mtimeMs: 0 };
-  const { runs, problems: [problem] = [] } = readTestrunDocument(root, origin);
-  if (problem) throw new UnreadableError(problem.reason, problem.message.replace(' was left out', ''));
-  return runs.map((run, index) => {
+  const { runs, problems = [], firstLoss } = readTestrunDocument(root, origin);
+  if (firstLoss) throw new UnreadableError(firstLoss.reason, firstLoss.message.replace(' was left out', ''));
+  const submissions = runs.map((run, index) => {
     const [refusal] = enforceLimits(run);
     if (refusal) throw refusal;
     const own = asObject(asArray(root?.runs)[index]);
@@ -86,4 +86,5 @@ export function readPushedDocument(
     prepareRun(run, suite, preparation, now);
     return { run, suite, labels, changedAt: now };
   });
+  return { submissions, warnings: problems.map(({ message }) => message) };
 }

@@ -1,6 +1,6 @@
 import { type HistoryOptions, reportOn, RunCache } from '../../history/index.js';
 import { type Ledger, roundTotal, type Scope, type SeriesRecord } from '../../ledger/index.js';
-import { METRICS } from '../catalogue.js';
+import { METRICS, ownLabelsOf } from '../catalogue.js';
 import type { Metric } from '../metric.js';
 import { AGES } from '../results/catalogue.js';
 import { gaugesOf } from '../scope-gauges.js';
@@ -54,7 +54,11 @@ export function replayTotals(ledger: Ledger, scope: Scope, spool: Spool, options
       const { metric, stored } = total;
       const staysZero = stored.totals.every((value) => value === 0);
       const cadence = cadenceOf(metric, staysZero, options);
-      total.spooled ??= spool.series(scope.id, { metric, labels: stored.labels }, cadence);
+      total.spooled ??= spool.series(
+        scope.id,
+        { metric, labels: ownLabelsOf(stored, scope.labels) },
+        cadence,
+      );
       spool.put(total.spooled, { time, values: total.values });
     }
   }

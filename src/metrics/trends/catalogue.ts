@@ -117,7 +117,10 @@ export const CACHE_TRENDS = {
 
 export const TEST_TRENDS = {
   inState: gauge('tests_in_state', 'Tests of the suite in each state, listed or not.', STATE),
-  baselineFlaky: gauge('baseline_flaky_tests', 'Tests that were flaky before the recent runs.'),
+  baselineFlaky: gauge(
+    'baseline_flaky_tests',
+    'Tests that were flaky before the recent runs, or are flaky and quarantined.',
+  ),
   unlisted: gauge('unlisted_tests', 'Tests of the suite that test_series_limit leaves without series.'),
   info: gauge(
     'test_info',
@@ -157,6 +160,52 @@ export const STEP_TRENDS = {
     ...STEP,
     REASON,
     ...SPAN,
+  ),
+};
+
+export const BREAKAGES = {
+  tests: gauge(
+    'broken_tests',
+    'Tests that used to pass and now keep failing, by cause and owner. Flaky and quarantined ones are left out.',
+    label('cause'),
+    label('owner'),
+  ),
+  streak: gauge(
+    'broken_failure_streak',
+    'The most failures in a row among those tests, with what is known of that test: its message, step, commits and span.',
+    ...[
+      'cause',
+      'owner',
+      'message',
+      'tests',
+      'step',
+      'first_commit',
+      'last_pass_commit',
+      'commits_url',
+      'test_key',
+    ].map(label),
+    ...SPAN,
+  ),
+};
+
+export const SPENDING = {
+  testSeconds: gauge(
+    'test_window_seconds',
+    'The 20 tests that took longest in all, over the recent and baseline runs.',
+    ...TEST,
+  ),
+  testCost: gauge('test_window_cost_usd', 'The 20 tests that cost most in those runs.', ...TEST),
+  stepSeconds: gauge(
+    'step_window_seconds',
+    'The 20 steps that took longest in those runs, in all tests together.',
+    label('step'),
+  ),
+  slowdown: gauge(
+    'slowdown_seconds',
+    'What the 20 tests and the 20 steps that slowed most have gained, and since which commit. A whole test has no step.',
+    ...TEST,
+    label('step'),
+    label('commit'),
   ),
 };
 
@@ -216,6 +265,13 @@ export const TREND_SECTIONS: Section[] = [
       'The worst `metrics.test_series_limit` tests are listed. `platform`, `viewport`, `model` and `configuration` are there only where the test has them.',
     metrics: TEST_TRENDS,
   },
+  {
+    title: 'Broken tests',
+    intro:
+      'Up to `metrics.label_value_limit` causes, oldest first; the rest are `__other__`. See [explaining failures](explaining-failures.md).',
+    metrics: BREAKAGES,
+  },
+  { title: 'Time and money', metrics: SPENDING },
   {
     title: 'Step trends',
     intro: 'The 20 slowest steps, the 20 that fail most, and the steps of the worst tests.',

@@ -2,7 +2,7 @@ import { type ClosedRun, LIST_LENGTH, ratiosOf, type ScopeReport } from '../../h
 import { countOutcomes, spanIdOf } from '../../model/index.js';
 import { type Gauges, seconds, UNSPECIFIED } from '../metric.js';
 import { LATEST } from './catalogue.js';
-import { testLabelsOf } from './series-labels.js';
+import { failingStepOf, testLabelsOf } from './series-labels.js';
 
 /** The reason of a run that gave none itself: its report never finished, or shards are missing. */
 const CUT_SHORT = 'cut_short';
@@ -35,8 +35,8 @@ export function setLatestGauges(gauges: Gauges, { runs, lastRunEnd, failures }: 
   if (runs[0]) setNewestRun(gauges, runs[0]);
   for (const run of runs.slice(0, LIST_LENGTH)) setListedRun(gauges, run);
   for (const record of failures) {
-    const { steps, failingSpan, reason = UNSPECIFIED } = record.figures;
-    const step = steps?.find(({ span }) => span === failingSpan)?.name ?? '';
+    const { failingSpan, reason = UNSPECIFIED } = record.figures;
+    const step = failingStepOf(record);
     const span = [record.traceId, spanIdOf(record.key, failingSpan)];
     gauges.set(
       LATEST.failure,

@@ -8,6 +8,10 @@ export function testLabelsOf({ description }: TestRecord): string[] {
   return [id, name, platform, viewport, model, configuration];
 }
 
+export function failingStepOf({ figures: { steps, failingSpan } }: TestRecord): string {
+  return steps?.find(({ span }) => span === failingSpan)?.name ?? '';
+}
+
 export function spanLabelsOf({ traceId, spanId }: SpanReference): string[] {
   return [traceId, spanId];
 }

@@ -1,5 +1,14 @@
 import { z } from 'zod';
 import type { ServerContext } from '../context.js';
+import {
+  pageQuerySchema,
+  readRunCauses,
+  readTestDiff,
+  readTestHistory,
+  runCausesSchema,
+  testDiffSchema,
+  testHistorySchema,
+} from './explanations.js';
 import { parseQuery, refuseUnknownParameters } from './query.js';
 import { readRunDetail, runDetailSchema } from './run-detail.js';
 import { listRuns, runListSchema, runQuerySchema, scopeQuerySchema } from './runs.js';
@@ -86,6 +95,36 @@ export const OPERATIONS: readonly Operation[] = [
       answer: testEntrySchema,
     },
     (context, _query, key) => readTest(context, key),
+  ),
+  operation(
+    {
+      id: 'listCauses',
+      path: '/runs/{key}/causes',
+      summary: "A run's failures by cause",
+      query: pageQuerySchema,
+      answer: runCausesSchema,
+    },
+    (context, query, key) => readRunCauses(context, key, query),
+  ),
+  operation(
+    {
+      id: 'getTestHistory',
+      path: '/tests/{key}/history',
+      summary: "A test's state and executions, and since when it has failed",
+      query: pageQuerySchema,
+      answer: testHistorySchema,
+    },
+    (context, query, key) => readTestHistory(context, key, query),
+  ),
+  operation(
+    {
+      id: 'getTestDiff',
+      path: '/tests/{key}/diff',
+      summary: "An execution's steps beside those of the last pass",
+      query: NO_QUERY,
+      answer: testDiffSchema,
+    },
+    (context, _query, key) => readTestDiff(context, key),
   ),
   operation(
     {

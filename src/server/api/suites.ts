@@ -20,6 +20,7 @@ import {
   runEntrySchema,
   type ScopeQuery,
 } from './runs.js';
+import { explanationFields, explanationFieldsOf } from './suite-explanations.js';
 
 const TESTS_LISTED = 10;
 const EXECUTIONS_LISTED = 15;
@@ -66,6 +67,7 @@ const suiteSchema = z
     newlyBroken: notableTestsSchema,
     flaky: notableTestsSchema,
     failing: notableTestsSchema.describe('Failing for longer than the newly broken.'),
+    ...explanationFields,
     scenarios: z.array(scenarioHealthSchema.extend({ runKey: z.string().optional(), endTime: timeSchema })),
   })
   .meta({ id: 'Suite' });
@@ -97,7 +99,8 @@ function notableTestOf(
   };
 }
 
-function suiteOf(context: ServerContext, { scope, runs, windows, tests, scenarios }: ScopeReport): Suite {
+function suiteOf(context: ServerContext, report: ScopeReport): Suite {
+  const { scope, runs, windows, tests, scenarios } = report;
   const testsIn = (state: TestState): NotableTests => ({
     total: tests.inState[state],
     tests: tests.worstInState[state].slice(0, TESTS_LISTED).map((test) => notableTestOf(context, test)),
@@ -120,6 +123,7 @@ function suiteOf(context: ServerContext, { scope, runs, windows, tests, scenario
     newlyBroken: testsIn('newly_broken'),
     flaky: testsIn('flaky'),
     failing: testsIn('failing'),
+    ...explanationFieldsOf(context, report),
     scenarios: scenarios
       .flatMap(({ group: { scenario }, runId, endTime }) => {
         const runKey = context.ledger.runs.find(runId)?.key;

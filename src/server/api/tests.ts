@@ -61,8 +61,13 @@ export function listTests(context: ServerContext, runKey: string, query: TestQue
   return { total, limit, offset, tests: items.map((record) => testEntryOf(context, run, record)) };
 }
 
-export function readTest(context: ServerContext, key: string): TestEntry {
-  const record = context.ledger.tests.byKey(key);
+export function testRecordOf({ ledger }: ServerContext, key: string): TestRecord {
+  const record = ledger.tests.byKey(key);
   if (!record) throw new RequestError(404, 'No test has this key.');
+  return record;
+}
+
+export function readTest(context: ServerContext, key: string): TestEntry {
+  const record = testRecordOf(context, key);
   return testEntryOf(context, context.ledger.runs.byId(record.runId), record);
 }

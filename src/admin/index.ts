@@ -1,0 +1,4 @@
+export * from './action.js';
+export * from './forget.js';
+export * from './redact.js';
+export * from './rename.js';

@@ -1,0 +1,179 @@
+/** Where a suite's time and money go, and what has got slower. */
+import type { TestRecord } from '../../ledger/index.js';
+import { entryOf, type SpanReference } from '../../model/index.js';
+import { isMuchSlower } from '../explain/difference.js';
+import { quantileOf, Top } from '../figures/statistics.js';
+import { LIST_LENGTH } from '../runs/run-digest.js';
+import type { StepRun } from './step-trend.js';
+import type { PastExecution } from './test-histories.js';
+import type { Records } from './test-reports.js';
+
+/** Over the recent and baseline runs. */
+export interface TestSpending {
+  test: TestRecord;
+  executions: number;
+  totalMs: number;
+  totalCostUsd?: number;
+}
+
+/** A step of one name, in all the tests that have it. */
+export interface StepSpending {
+  name: string;
+  tests: number;
+  executions: number;
+  totalMs: number;
+}
+
+export interface Slowdown {
+  /** The newest execution that shows it. For a step, of the test that lost most. */
+  test: TestRecord;
+  span: SpanReference;
+  /** Absent for a whole test. */
+  step?: string;
+  /** How many tests have the step slower. */
+  tests: number;
+  /** Medians of the passes before and since. */
+  beforeMs: number;
+  nowMs: number;
+  /** The commit of the first slow run. */
+  sinceCommit?: string;
+  sinceRunId: number;
+}
+
+export interface SpendingReport {
+  longestTests: TestSpending[];
+  dearestTests: TestSpending[];
+  longestSteps: StepSpending[];
+  slowerTests: Slowdown[];
+  slowerSteps: Slowdown[];
+}
+
+type Spent = Omit<TestSpending, 'test'> & { recordId: number };
+
+interface Slowed<Pass> {
+  newest: Pass;
+  first: Pass;
+  beforeMs: number;
+  nowMs: number;
+}
+
+/** With fewer, what is usual is not known. */
+const PASSES_BEFORE = 2;
+
+function medianOf(durations: readonly number[]): number {
+  return quantileOf([Float64Array.from(durations).sort()], 0.5);
+}
+
+/** `passes` are newest first. One slow pass counts only where no earlier one came near it. */
+function slowdownOf<Pass>(
+  passes: readonly Pass[],
+  durationOf: (pass: Pass) => number,
+): Slowed<Pass> | undefined {
+  const [newest] = passes;
+  if (!newest || passes.length <= PASSES_BEFORE || !isMuchSlower(durationOf(newest), 0)) return undefined;
+  const durations = passes.map(durationOf);
+  const usual = medianOf(durations.slice(-Math.max(PASSES_BEFORE, Math.floor(durations.length / 3))));
+  const count = durations.findIndex((duration) => !isMuchSlower(duration, usual));
+  const [slow, before] = [durations.slice(0, count), durations.slice(count)];
+  if (count < 1 || before.length < PASSES_BEFORE) return undefined;
+  const [nowMs, beforeMs] = [medianOf(slow), medianOf(before)];
+  const bar = count < 3 ? Math.max(...before) : beforeMs;
+  return isMuchSlower(nowMs, bar) ? { newest, first: passes[count - 1] as Pass, beforeMs, nowMs } : undefined;
+}
+
+function gainOf({ nowMs, beforeMs }: Slowed<unknown>): number {
+  return nowMs - beforeMs;
+}
+
+/** Gathered a test at a time. */
+export class Spending {
+  private readonly longestTests = new Top<Spent>(LIST_LENGTH);
+  private readonly dearestTests = new Top<Spent>(LIST_LENGTH);
+  private readonly slowerTests = new Top<Slowed<PastExecution>>(LIST_LENGTH);
+  /** Both by the step's identity. */
+  private readonly steps = new Map<number, Omit<StepSpending, 'name'> & { example: StepRun }>();
+  private readonly slowerSteps = new Map<number, { worst: Slowed<StepRun>; tests: number; gainMs: number }>();
+
+  add(executions: readonly PastExecution[], stepRuns: ReadonlyMap<number, readonly StepRun[]>): void {
+    const [newest] = executions;
+    if (!newest) return;
+    const { rank } = newest.facts;
+    const spent: Spent = { recordId: newest.recordId, executions: 0, totalMs: 0 };
+    for (const { window, outcome, durationMs, costUsd } of executions) {
+      if (!window || outcome === 'skipped') continue;
+      spent.executions++;
+      spent.totalMs += durationMs || 0;
+      if (costUsd !== undefined) spent.totalCostUsd = (spent.totalCostUsd ?? 0) + costUsd;
+    }
+    if (spent.totalMs > 0) this.longestTests.add(spent, spent.totalMs, rank);
+    if (spent.totalCostUsd) this.dearestTests.add(spent, spent.totalCostUsd, rank);
+    // A failure's time is that of its timeout, or of the steps that it got to.
+    const passes = executions.filter(({ outcome, durationMs }) => outcome === 'passed' && durationMs >= 0);
+    const slowed = slowdownOf(passes, ({ durationMs }) => durationMs);
+    if (slowed) this.slowerTests.add(slowed, gainOf(slowed), rank);
+    for (const [identity, runs] of stepRuns)
+      this.addStep(
+        identity,
+        runs.filter(({ step }) => step.durationMs >= 0),
+      );
+  }
+
+  report(records: Records): SpendingReport {
+    const named = (top: Top<Spent>): TestSpending[] =>
+      top.items().map(({ recordId, ...spent }) => ({ ...spent, test: records.test(recordId) }));
+    const since = ({ commit, runId }: PastExecution): Pick<Slowdown, 'sinceCommit' | 'sinceRunId'> => ({
+      sinceCommit: commit ?? undefined,
+      sinceRunId: runId,
+    });
+    const longestSteps = new Top<Omit<StepSpending, 'name'> & { example: StepRun }>(LIST_LENGTH);
+    for (const [identity, step] of this.steps)
+      if (step.totalMs > 0) longestSteps.add(step, step.totalMs, identity);
+    const slowerSteps = [...this.slowerSteps.values()]
+      .sort((a, b) => b.gainMs - a.gainMs)
+      .slice(0, LIST_LENGTH);
+    return {
+      longestTests: named(this.longestTests),
+      dearestTests: named(this.dearestTests),
+      longestSteps: longestSteps
+        .items()
+        .map(({ example, ...step }) => ({ ...step, name: records.step(example).summary.name })),
+      slowerTests: this.slowerTests.items().map(({ newest, first, beforeMs, nowMs }) => {
+        const test = records.test(newest.recordId);
+        return { test, span: test, tests: 1, beforeMs, nowMs, ...since(first) };
+      }),
+      slowerSteps: slowerSteps.map(({ worst: { newest, first, beforeMs, nowMs }, tests }) => {
+        const { summary, span } = records.step(newest);
+        return {
+          test: records.test(newest.execution.recordId),
+          span,
+          step: summary.name,
+          tests,
+          beforeMs,
+          nowMs,
+          ...since(first.execution),
+        };
+      }),
+    };
+  }
+
+  private addStep(identity: number, runs: readonly StepRun[]): void {
+    const [example] = runs;
+    if (!example) return;
+    const total = entryOf(this.steps, identity, () => ({ example, tests: 0, executions: 0, totalMs: 0 }));
+    total.tests++;
+    for (const { step, execution } of runs) {
+      if (!execution.window) continue;
+      total.executions++;
+      total.totalMs += step.durationMs;
+    }
+    const slowed = slowdownOf(
+      runs.filter(({ step }) => step.outcome === 'passed'),
+      ({ step }) => step.durationMs,
+    );
+    if (!slowed) return;
+    const slower = entryOf(this.slowerSteps, identity, () => ({ worst: slowed, tests: 0, gainMs: 0 }));
+    slower.tests++;
+    slower.gainMs += gainOf(slowed);
+    if (gainOf(slowed) > gainOf(slower.worst)) slower.worst = slowed;
+  }
+}
