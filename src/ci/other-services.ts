@@ -1,6 +1,10 @@
-import envCi, { type CiEnv } from 'env-ci';
+import { createRequire } from 'node:module';
+import type { CiEnv } from 'env-ci';
 import type { Environment } from '../config/environment.js';
 import { runIdOf, type ServiceJob, webUrlOf } from './service.js';
+
+/** env-ci takes about 12 MB, which `serve` must not pay. Only a Node that cannot require a module loads it up front. */
+const preloaded = process.features.require_module ? undefined : await import('env-ci');
 
 function shardFromZero(index: string | undefined, total: string | undefined): string | undefined {
   return index !== undefined && Number(total) > 1 ? `${Number(index) + 1}/${Number(total)}` : undefined;
@@ -68,7 +72,9 @@ const CORRECTIONS: Record<string, ((env: Environment, found: CiEnv) => ServiceJo
 function ask(env: Environment): CiEnv | undefined {
   // env-ci takes "false" for yes, and knows Azure by a variable that few pass on to a container.
   const variables = Object.fromEntries(env.entries().filter(([, value]) => !/^false$/i.test(value)));
-  if (variables.TF_BUILD !== undefined) variables.BUILD_BUILDURI ??= variables.TF_BUILD;
+  if (variables.TF_BUILD !== undefined) variables.BUILD_BUILDURI = variables.TF_BUILD;
+  const { default: envCi } =
+    preloaded ?? (createRequire(import.meta.url)('env-ci') as typeof import('env-ci'));
   try {
     return envCi({ env: variables });
   } catch {
