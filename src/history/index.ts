@@ -5,9 +5,11 @@ export { type AlignedStep, alignedStepSchema, firstDifferenceSchema } from './ex
 export * from './explain/failure.js';
 export * from './explain/run-causes.js';
 export * from './figures/cache-counts.js';
+export type { Estimate } from './figures/intervals.js';
 export { sumOf } from './figures/statistics.js';
 export * from './figures/summaries.js';
 export * from './live-reports.js';
+export type { BenchmarkReport } from './runs/benchmarks.js';
 export type * from './runs/configurations.js';
 export * from './runs/run-cache.js';
 export { LIST_LENGTH } from './runs/run-digest.js';

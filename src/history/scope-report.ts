@@ -1,6 +1,7 @@
 import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
 import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
+import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
 import { LIST_LENGTH } from './runs/run-digest.js';
@@ -46,6 +47,7 @@ export interface ScopeReport {
   failures: TestRecord[];
   windows: Windows<WindowFigures>;
   configurations: ConfigurationReport[];
+  benchmarks: BenchmarkReport[];
   cache: CacheReport;
   tests: TestsReport;
   /** Without those that are quarantined. */
@@ -110,6 +112,7 @@ export async function reportOn(
     failures: failureIds.slice(0, LIST_LENGTH).map((id) => records.test(id)),
     windows,
     configurations: configurationsOf(history, labelValueLimit),
+    benchmarks: benchmarksOf(history, labelValueLimit),
     cache: await cacheReportOf(history, windows, survey),
     tests: await testsReportOf(records, survey, testSeriesLimit),
     broken: survey.breakages.report(ledger, labelValueLimit),

@@ -1,38 +1,60 @@
 import { EVALUATION } from '../../../src/metrics/evaluation/catalogue.js';
 import { LLM, RUNS, TESTS } from '../../../src/metrics/results/catalogue.js';
-import { CONFIGURATION_TRENDS, LATEST } from '../../../src/metrics/trends/catalogue.js';
+import {
+  BENCHMARK_TRENDS,
+  CONFIGURATION_TRENDS,
+  LATEST,
+  OWN_SCORES,
+} from '../../../src/metrics/trends/catalogue.js';
 import { board } from '../parts/board.js';
 import { inRangeAndEver } from '../parts/counts.js';
 import { LIMITS } from '../parts/limits.js';
-import { atLeast, COUNT, DOLLARS, NONE_IS_GOOD, NUMBER, SECONDS, SHARE } from '../parts/looks.js';
+import { atLeast, COUNT, DOLLARS, type Look, NONE_IS_GOOD, NUMBER, SECONDS, SHARE } from '../parts/looks.js';
 import { lines, stat } from '../parts/panels.js';
-import { column, FAILURES, howMany, ratio, series, sumBy, trend } from '../parts/promql.js';
-import { breakdown, table } from '../parts/table.js';
+import { column, FAILURES, howMany, type Match, ratio, series, sumBy, trend } from '../parts/promql.js';
+import { breakdown, type Column, table } from '../parts/table.js';
 import { BOTH, latestFailures } from './shared.js';
 
 const [LAST, RECENT, BASELINE] = [{ window: 'last' }, { window: 'recent' }, { window: 'baseline' }];
 const CONFIGURATION = ['suite', 'model', 'configuration'];
+const PLACE = ['suite', 'benchmark', 'test_group', 'benchmark_environment', 'benchmark_instance'];
+const ENTRY = [...PLACE, 'model', 'configuration'];
 const CHANGE = atLeast(SHARE, -LIMITS.scoreDrop);
-const { info, score, cases, namedScore, stepDuration, cost } = CONFIGURATION_TRENDS;
-const scoreChange = `${column(score, RECENT)} - ${column(score, BASELINE)}`;
+const PASSED = { score: OWN_SCORES.passRatio };
+const CHANGED = { score: OWN_SCORES.change };
+const { info, cases: judged, namedScore, scored, stepDuration, cost } = CONFIGURATION_TRENDS;
+const { score, bound, cases, costPerSuccess } = BENCHMARK_TRENDS;
 
 /** Weighted by cases, so that it is right over several configurations and exporters. */
 function scoreOf(by: readonly string[], select: typeof series): string {
-  return ratio(sumBy(by, `${select(score, LAST)} * ${select(cases, LAST)}`), sumBy(by, select(cases, LAST)));
+  return ratio(
+    sumBy(by, `${select(score, PASSED)} * ${select(cases, PASSED)}`),
+    sumBy(by, select(cases, PASSED)),
+  );
+}
+
+/** A score, its interval and its cases. */
+function estimateColumns(title: string, look: Look, picked: Record<string, string>, match?: Match): Column[] {
+  return [
+    { title, expr: column(score, picked, match), look },
+    { title: 'At least', expr: column(bound, { ...picked, score_bound: 'low' }, match), look },
+    { title: 'At most', expr: column(bound, { ...picked, score_bound: 'high' }, match), look },
+    { title: 'Cases', expr: column(cases, picked, match) },
+  ];
 }
 
 const now = [
   stat(
     'Score, last runs',
-    "Passed cases over those that were neither skipped nor blocked, in each configuration's last full run.",
+    "Passed cases over those that were neither skipped nor blocked, in each configuration's last full run of each benchmark.",
     SHARE,
     scoreOf([], series),
   ),
   stat(
     'Worst change in score',
-    'The score of the recent runs less that of the baseline, in the configuration where it is lowest.',
+    'The score of the recent runs less that of the baseline, over the cases that both have, in the configuration and benchmark where it is lowest.',
     CHANGE,
-    `min(${scoreChange})`,
+    `min(${series(score, CHANGED)})`,
   ),
   stat(
     'Stopped early',
@@ -48,41 +70,74 @@ const now = [
   ),
 ];
 
-const configurations = table(
-  'Score by configuration',
-  "Models and configurations side by side. The link opens the configuration's last full run.",
+const passed = column(score, PASSED);
+
+const benchmarks = table(
+  'Score by benchmark',
+  "Each configuration's last full run, with a 95% interval. Compare within one benchmark only. Where intervals overlap, the compare command says whether the difference is real.",
   {
-    labels: CONFIGURATION,
-    spans: { expr: column(info) },
+    labels: ENTRY,
     columns: [
-      { title: 'Score', expr: column(score, LAST), look: SHARE },
-      { title: 'Cases', expr: column(cases, LAST) },
-      { title: 'Recent', expr: column(score, RECENT), look: SHARE },
-      { title: 'Baseline', expr: column(score, BASELINE), look: SHARE },
-      { title: 'Change', expr: scoreChange, look: CHANGE },
-      { title: 'Step time', expr: column(stepDuration, LAST), look: SECONDS },
-      { title: 'Cost a case', expr: column(cost, LAST), look: DOLLARS },
+      ...estimateColumns('Score', SHARE, PASSED),
+      {
+        title: 'Behind the best',
+        expr: `max without (model, configuration) (${passed}) - ignoring (model, configuration) group_right () ${passed}`,
+        look: SHARE,
+      },
+      { title: 'Change', expr: column(score, CHANGED), look: CHANGE },
+      { title: 'Cost a success', expr: column(costPerSuccess), look: DOLLARS },
     ],
-    sortBy: 'Score',
+    sortBy: ['Suite', 'Benchmark', 'Behind the best'],
+  },
+);
+
+const otherScores = table(
+  'Named scores and trials',
+  "Evaluators' scores on their own scales, over the cases that have them. pass@K is the chance that any of K trials of a case passes, and pass^K that all do.",
+  {
+    labels: [...ENTRY, 'score'],
+    columns: estimateColumns('Mean', NUMBER, {}, { score: `!${Object.values(OWN_SCORES).join('|')}` }),
+    sortBy: ['Suite', 'Benchmark', 'Score'],
   },
 );
 
 const scores = [
   lines(
     'Score over time',
-    "The score of each configuration's last full run, as it stood at the time.",
+    "The score of each configuration's last full run of each benchmark, as it stood at the time.",
     SHARE,
-    [{ title: '{{suite}} {{model}} {{configuration}}', expr: scoreOf(CONFIGURATION, trend) }],
+    [{ title: ENTRY.map((label) => `{{${label}}}`).join(' '), expr: scoreOf(ENTRY, trend) }],
   ),
-  table('Named scores', 'The mean of each score that evaluators give, on its own scale.', {
-    labels: [...CONFIGURATION, 'score'],
-    columns: [
-      { title: 'Last', expr: column(namedScore, LAST), look: NUMBER },
-      { title: 'Recent', expr: column(namedScore, RECENT), look: NUMBER },
-      { title: 'Baseline', expr: column(namedScore, BASELINE), look: NUMBER },
-    ],
-  }),
+  table(
+    'Named scores over time',
+    'Each mean, beside the share of judged executions that have the score. A mean can rise because the worst cases lost theirs.',
+    {
+      labels: [...CONFIGURATION, 'score'],
+      columns: Object.entries({ Recent: RECENT, Baseline: BASELINE }).flatMap(([title, window]) => [
+        { title, expr: column(namedScore, window), look: NUMBER },
+        {
+          title: `${title} scored`,
+          expr: `${column(scored, window)} / ignoring (score) group_left () ${column(judged, window)}`,
+          look: SHARE,
+        },
+      ]),
+    },
+  ),
 ];
+
+const configurations = table(
+  'Time and cost by configuration',
+  'Over its last full run of each benchmark. The link opens the newest of those.',
+  {
+    labels: CONFIGURATION,
+    spans: { expr: column(info) },
+    columns: [
+      { title: 'Executions', expr: column(judged, LAST) },
+      { title: 'Step time', expr: column(stepDuration, LAST), look: SECONDS },
+      { title: 'Cost a case', expr: column(cost, LAST), look: DOLLARS },
+    ],
+  },
+);
 
 const failures = [
   breakdown(
@@ -175,9 +230,9 @@ const spent = [
 export const agents = board('agents', {
   description: 'How models and configurations score, how they fail, and what they cost.',
   rows: {
-    'Which configuration does best, and is any getting worse?': [now, [configurations], scores],
+    'Which configuration does best, and is any getting worse?': [now, [benchmarks], [otherScores], scores],
     'How do they fail?': [failures, [latestFailures()]],
     'What do judges, checks and guardrails say?': [judging, checks],
-    'What was tested, and at what cost?': [subjects, spent],
+    'What was tested, and at what cost?': [subjects, spent, [configurations]],
   },
 });

@@ -118,12 +118,12 @@ const totals = [
   ),
   stat(
     'Pass ratio',
-    `Passed tests over those that were neither skipped nor blocked. ${BOTH}`,
+    `Passed tests over those that were neither skipped nor blocked. Safety clips are left out, since counters cannot tell the untrusted ones. ${BOTH}`,
     PASS_RATIO,
     inRangeAndEver((count) =>
       ratio(
-        count(TESTS.tests, { match: { outcome: 'passed' } }),
-        count(TESTS.tests, { match: { outcome: JUDGED } }),
+        count(TESTS.tests, { match: { outcome: 'passed', format: '!halos' } }),
+        count(TESTS.tests, { match: { outcome: JUDGED, format: '!halos' } }),
       ),
     ),
   ),

@@ -1,7 +1,7 @@
 import { HEALTH, type Metric } from '../../../src/metrics/index.js';
 import { isFailure, isJudged, type Outcome, OUTCOMES } from '../../../src/model/index.js';
 
-/** A list matches any of its values. One value that starts with `$` is a variable, which may hold several. */
+/** A list matches any of its values. One value that starts with `$` is a variable, which may hold several. After `!` comes a pattern that must not match. */
 export type Match = Record<string, string | readonly string[]>;
 
 const TARGET = 'job=~"$job", instance=~"$instance"';
@@ -12,6 +12,7 @@ export const FAILURES: Outcome[] = OUTCOMES.filter(isFailure);
 
 function matcher([name, value]: [string, Match[string]]): string {
   if (typeof value !== 'string') return `${name}=~"${value.join('|')}"`;
+  if (value.startsWith('!')) return `${name}!~"${value.slice(1)}"`;
   if (!value.startsWith('$')) return `${name}="${value}"`;
   // Grafana's own escaping leaves a double quote as it is, and test names often have one. A raw string takes it.
   return `${name}=~\`\${${value.slice(1)}:regex}\``;

@@ -1,5 +1,6 @@
 import type { BareTest } from '../../ledger/index.js';
 import { entryOf, isJudged, noOutcomes, OUTCOMES } from '../../model/index.js';
+import type { CaseShares, Scores } from '../figures/case-scores.js';
 import { Mean } from '../figures/statistics.js';
 
 export interface Configuration {
@@ -32,4 +33,10 @@ export class ConfigurationFigures {
     this.costUsd.merge(other.costUsd);
     for (const [name, mean] of other.scores) entryOf(this.scores, name, () => new Mean()).merge(mean);
   }
+}
+
+/** All that is known of one configuration in one run. */
+export interface ScoredConfiguration extends CaseShares {
+  figures: ConfigurationFigures;
+  scores: Scores;
 }

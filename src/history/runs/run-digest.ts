@@ -1,8 +1,9 @@
 import type { BareTest, Ledger, RunRecord } from '../../ledger/index.js';
 import { entryOf, type FormatName, isFailure } from '../../model/index.js';
+import { CaseScorer } from '../figures/case-scores.js';
 import { Mean, Top } from '../figures/statistics.js';
 import type { CaseFacts, CaseFactsCache } from './case-facts.js';
-import { ConfigurationFigures } from './configuration-figures.js';
+import { ConfigurationFigures, type ScoredConfiguration } from './configuration-figures.js';
 import { ExecutionTable, TESTS_PER_TABLE } from './execution-table.js';
 import type { Pacer } from './pacer.js';
 
@@ -28,21 +29,22 @@ export interface RunDigest {
   /** How many tests each cause took down. */
   causes: Map<string, number>;
   cacheSources: Map<string, number>;
-  configurations: Map<string, ConfigurationFigures>;
+  configurations: Map<string, ScoredConfiguration>;
 }
 
-function addToConfiguration(
-  digest: RunDigest,
-  test: BareTest,
-  facts: CaseFacts,
-  isEvaluation: boolean,
-): void {
+type Scoring = Map<string, { figures: ConfigurationFigures; scorer: CaseScorer }>;
+
+function addToConfiguration(scoring: Scoring, test: BareTest, facts: CaseFacts, isEvaluation: boolean): void {
   if (!isEvaluation && (facts.model ?? facts.configuration ?? test.figures.scores) === undefined) return;
   const [model, configuration] = [facts.model, facts.configuration].map((name) =>
     name === '' ? undefined : name,
   );
-  const create = (): ConfigurationFigures => new ConfigurationFigures({ model, configuration });
-  entryOf(digest.configurations, [model, configuration].join('\0'), create).add(test);
+  const { figures, scorer } = entryOf(scoring, [model, configuration].join('\0'), () => ({
+    figures: new ConfigurationFigures({ model, configuration }),
+    scorer: new CaseScorer(),
+  }));
+  figures.add(test);
+  scorer.add(test, facts.agentVersion);
 }
 
 export async function readDigest(
@@ -65,6 +67,7 @@ export async function readDigest(
   const durations: number[] = [];
   const failures = new Top<number>(LIST_LENGTH);
   const casesByCause = new Map<string, Set<number>>();
+  const scoring: Scoring = new Map();
   const isEvaluation = EVALUATION_FORMATS.includes(run.header.format);
   for (const page of ledger.tests.pagesOf(run.id, TESTS_PER_TABLE)) {
     for (const { outcome, durationMs } of page) {
@@ -81,12 +84,14 @@ export async function readDigest(
       if (cause) entryOf(casesByCause, cause.id, () => new Set()).add(test.caseId);
       if (cacheSource) digest.cacheSources.set(cacheSource, (digest.cacheSources.get(cacheSource) ?? 0) + 1);
       digest.variants.add(facts.variant);
-      addToConfiguration(digest, test, facts, isEvaluation);
+      addToConfiguration(scoring, test, facts, isEvaluation);
     }
     digest.tables.push(table);
     digest.rows += table.rows;
     await pacer.after(READ_COST * Math.max(table.rows, page.length));
   }
   for (const [cause, failed] of casesByCause) digest.causes.set(cause, failed.size);
+  for (const [key, { figures, scorer }] of scoring)
+    digest.configurations.set(key, { figures, scores: scorer.scores(), ...scorer.shares() });
   return { ...digest, durations: Float64Array.from(durations).sort(), failures: failures.items() };
 }

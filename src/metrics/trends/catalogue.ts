@@ -219,19 +219,26 @@ export const CONFIGURATION_TRENDS = {
   runs: gauge('configuration_window_runs', "Runs in the configuration's window.", ...CONFIGURATION, WINDOW),
   cases: gauge(
     'configuration_judged_tests',
-    'Cases that were neither skipped nor blocked.',
+    'Executions that were neither skipped nor blocked.',
     ...CONFIGURATION,
     WINDOW,
   ),
   score: gauge(
     'configuration_score_ratio',
-    'The share of those cases that passed.',
+    'The share of those that passed, over all benchmarks. Compare configurations by testrun_benchmark_score.',
     ...CONFIGURATION,
     WINDOW,
   ),
   namedScore: gauge(
     'configuration_mean_score',
     'The mean of each named score, on its own scale.',
+    ...CONFIGURATION,
+    WINDOW,
+    label('score'),
+  ),
+  scored: gauge(
+    'configuration_scored_tests',
+    'The executions behind that mean.',
     ...CONFIGURATION,
     WINDOW,
     label('score'),
@@ -247,6 +254,36 @@ export const CONFIGURATION_TRENDS = {
     'Mean cost of a case that has one.',
     ...CONFIGURATION,
     WINDOW,
+  ),
+};
+
+const BENCHMARK = [
+  ...['benchmark', 'test_group', 'benchmark_environment', 'benchmark_instance'].map(label),
+  ...CONFIGURATION,
+];
+
+/** The values of `score` that are no evaluator's. */
+export const OWN_SCORES = { passRatio: 'pass_ratio', change: 'pass_ratio_change' };
+
+export const BENCHMARK_TRENDS = {
+  score: gauge(
+    'benchmark_score',
+    'The mean over cases, each as the mean of its trials.',
+    ...BENCHMARK,
+    label('score'),
+  ),
+  bound: gauge(
+    'benchmark_score_bound',
+    'The ends of its 95% interval.',
+    ...BENCHMARK,
+    label('score'),
+    closed('score_bound', ['low', 'high']),
+  ),
+  cases: gauge('benchmark_scored_cases', 'The cases behind it.', ...BENCHMARK, label('score')),
+  costPerSuccess: gauge(
+    'benchmark_cost_per_success_usd',
+    'The cost of all executions that have one, over those of them that passed.',
+    ...BENCHMARK,
   ),
 };
 
@@ -282,5 +319,11 @@ export const TREND_SECTIONS: Section[] = [
     intro:
       'For all tests in the formats `testrun`, `promptfoo` and `inspect`, and any other with a model, a configuration or a score. Each configuration has windows of its own, and a label that it lacks is `unspecified`.',
     metrics: CONFIGURATION_TRENDS,
+  },
+  {
+    title: 'Scores by benchmark',
+    intro:
+      "From each configuration's last full run of each benchmark. `score` is `pass_ratio`, `pass_ratio_change`, `pass@K`, `pass^K` or a named score; see [Trends](trends.md#scores). `test_group` is the benchmark's suite, where only one ran.",
+    metrics: BENCHMARK_TRENDS,
   },
 ];

@@ -21,6 +21,7 @@ import {
   type ScopeQuery,
 } from './runs.js';
 import { explanationFields, explanationFieldsOf } from './suite-explanations.js';
+import { benchmarkScoreOf, benchmarkScoreSchema } from './scores.js';
 
 const TESTS_LISTED = 10;
 const EXECUTIONS_LISTED = 15;
@@ -64,6 +65,9 @@ const suiteSchema = z
     lastRun: runEntrySchema.optional().describe('The newest closed run.'),
     windows: z.partialRecord(z.enum(WINDOWS), windowSchema).describe('As on /metrics.'),
     trend: z.array(trendPointSchema).describe('Its last 30 closed runs, oldest first.'),
+    scores: z
+      .array(benchmarkScoreSchema)
+      .describe('Each configuration on each benchmark, the last run first.'),
     newlyBroken: notableTestsSchema,
     flaky: notableTestsSchema,
     failing: notableTestsSchema.describe('Failing for longer than the newly broken.'),
@@ -120,6 +124,7 @@ function suiteOf(context: ServerContext, report: ScopeReport): Suite {
       partial: isPartial,
       ...ratioFieldsOf(ratiosOf(summary)),
     })),
+    scores: report.benchmarks.map(benchmarkScoreOf),
     newlyBroken: testsIn('newly_broken'),
     flaky: testsIn('flaky'),
     failing: testsIn('failing'),
