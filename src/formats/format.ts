@@ -68,4 +68,9 @@ export interface Format {
   read(file: SourceFile, context: ReadContext): Reading | undefined;
   /** Whether a run that another format read from `file` only repeats a report of this format nearby. */
   isCopy?(run: Run, file: SourceFile, context: ReadContext): boolean;
+  /**
+   * For a format whose tests other files nearby may hold too. Is given every reading, its own included, to add
+   * its detail to those that count a test and to take the test out of those that do not.
+   */
+  reconcile?(reading: Reading, file: SourceFile, context: ReadContext): void;
 }

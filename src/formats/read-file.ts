@@ -95,6 +95,7 @@ export function readFile(
     try {
       const reading = format.read(file, context);
       if (!reading) continue;
+      for (const each of formats) each.reconcile?.(reading, file, { ...context, folder: originals });
       const others = formats.filter((other) => other !== format);
       const runs = reading.runs.filter(
         (run) => !others.some((other) => other.isCopy?.(run, file, { ...context, folder: originals })),

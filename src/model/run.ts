@@ -14,6 +14,8 @@ export const FORMAT_NAMES = [
   'promptfoo',
   'inspect',
   'playwright-trace',
+  'robot',
+  'trx',
   'junit',
 ] as const;
 

@@ -16,6 +16,8 @@ it('keeps the keys and ids of every format as they were released', () => {
       "ctrf: run 05bacd1ef46828d97875e67936983086, test e68fa6d8ab1276cb1c7d6cc168a9ad3a, id b1380d6c27dcecd6",
       "playwright: run d8c4575180f7d34079b23d5e19fb9e0d, test 72bf512a1205d1377fc78e7df75c5c25, id a2f0d2d1bb336a75",
       "playwright-trace: run 048edb867f0bbe20cff693489bb0f0f6, test 048edb867f0bbe20cff693489bb0f0f6, id b1380d6c27dcecd6",
+      "robot: run 6fc5ae28d65766798baaf331e87a2b7f, test 129020d57362560cc6b1f767be344c91, id ba367072b615aa4e",
+      "trx: run 8b0c50fbaf3a049e43bcd3477cd15d76, test e6554d3ccd9f445490830360956c375a, id b930e1811d190025",
       "promptfoo: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
       "promptfoo lines: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
       "inspect: run f555427b64fb78f26db66a551b57a85a, test 1f90d7e5b24fdb8a8252fea8b8e3d362, id 1f6e49a9e9cf38a4",

@@ -51,7 +51,11 @@ function spanText({ name, traceId, spanId, parentSpanId, startTime, endTime, ...
 it.each(FORMAT_NAMES)('%s gives its golden metrics and spans', async (format) => {
   const home = tempDir();
   copySample(format, join(home, 'results'));
-  const service = await startService({ home, clock: manualClock(WRITTEN_AT + DAY) });
+  const service = await startService({
+    home,
+    watch: { timezone: 'UTC' },
+    clock: manualClock(WRITTEN_AT + DAY),
+  });
   const metrics = await service.metrics({ accept: 'application/openmetrics-text' });
   expect(Object.keys(metrics.by('format', 'runs_total'))).toEqual([format]);
   await expect(metricsText(metrics)).toMatchFileSnapshot(`fixtures/${format}/metrics.txt`);

@@ -58,6 +58,18 @@ export const LOG_BUDGET = BUDGET_BYTES / 32;
 /** Adds up what an XML tree takes as it is built. Its methods throw `UnreadableError` once that is too much. */
 export class XmlCost {
   private bytes = 0;
+  /** The part of `bytes` that is for results, which stay when their elements go. */
+  private resultBytes = 0;
+
+  mark(): number {
+    return this.bytes - this.resultBytes;
+  }
+
+  /** Forgets the elements that were added since a mark. */
+  release(mark: number, leavesResult: boolean): void {
+    if (leavesResult) this.resultBytes += XML_COSTS.tag;
+    this.bytes = mark + this.resultBytes;
+  }
 
   addElement(attributeValues: readonly string[], hasEndTag: boolean): void {
     for (const value of attributeValues) this.bytes += XML_COSTS.attribute + value.length * COPIES;

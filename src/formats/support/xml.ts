@@ -20,6 +20,10 @@ export interface XmlOptions {
   logs?: readonly string[];
   /** Lines to keep from anywhere in a log. Needs the flags `g` and `m`. */
   keptLines?: RegExp;
+  /** Is shown each element as it closes. One that it has made use of, it takes out of the tree by returning true. */
+  take?: (element: XmlElement, parent: XmlElement) => boolean;
+  /** For a reader that takes deep elements, and so never walks them. */
+  nesting?: number;
 }
 
 /** What saxes has gathered and not yet reported. It has no public way to hand over a long text in parts. */
@@ -63,6 +67,8 @@ class TreeBuilder {
   private readonly open = [this.document];
   private readonly parser = new SaxesParser();
   private readonly cost = new XmlCost();
+  /** What the tree cost before each open element. */
+  private readonly marks: number[] = [];
   private log: { element: XmlElement; text: LogText } | undefined;
   private logRoom = LOG_BUDGET;
   private isInTag = false;
@@ -112,9 +118,11 @@ class TreeBuilder {
 
   private enter({ name, attributes, isSelfClosing }: SaxesTagPlain): void {
     this.isInTag = false;
-    if (this.open.length >= LIMITS.nesting) {
-      throw new UnreadableError('too_large', `elements nest deeper than the limit of ${LIMITS.nesting}`);
+    const { nesting = LIMITS.nesting } = this.options;
+    if (this.open.length >= nesting) {
+      throw new UnreadableError('too_large', `elements nest deeper than the limit of ${nesting}`);
     }
+    this.marks.push(this.cost.mark());
     const { line } = this.parser;
     const element: XmlElement = { name: detached(localName(name)), attributes, children: [], text: '', line };
     // Markup that a test printed, and its reporter did not escape, is part of the log.
@@ -131,10 +139,15 @@ class TreeBuilder {
 
   private leave(): void {
     const element = this.open.pop();
-    if (!element || element !== this.log?.element) return;
-    element.text = this.log.text.finish();
-    this.logRoom -= element.text.length;
+    const [parent, mark = 0] = [this.open.at(-1), this.marks.pop()];
+    const { log } = this;
+    if (!element || !parent || (log && element !== log.element)) return;
+    if (log) element.text = log.text.finish();
     this.log = undefined;
+    if (this.options.take?.(element, parent)) {
+      parent.children.pop();
+      this.cost.release(mark, !log);
+    } else if (log) this.logRoom -= element.text.length;
   }
 
   private addText(text: string): void {

@@ -27,7 +27,9 @@ const LOGGED_REQUEST = /^(?:[→←] |navigating to |waiting for navigation to )
 /** Names what did not answer, which is the same fault whichever code asked. */
 const REQUEST =
   /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) (?:request (?:for|to) )?["']?(?:https?:\/)?\/|\b(?:for url:?|net::ERR_\w+ at|request to) ["']?https?:\/\/|\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN) \S|"selector":|: By\.\w+: /;
-const COMPARISON = /assert|\bexpect|\bshould\b|comparison|not satisfied|not equal|\bwant\b/i;
+const COMPARISON = /assert|\bexpect|\bshould\b|comparison|not satisfied|not equal|\bwant\b| != /i;
+/** Robot Framework gives this one error to every test of a suite. */
+const SUITE_FIXTURE = /^Parent suite (?:setup|teardown) failed:/;
 /** Faults that any code can have, in words that do not say which code. */
 const COMMONPLACE =
   /^(?:[\w.]*\.)?(?:TypeError|NullPointerException|NullReferenceException|KeyError|IndexError|AttributeError)\b|^[\w.$]+:?$|\btime(?:d ?)?out\b|^exited with|^The check \S+ failed/i;
@@ -94,7 +96,8 @@ function errorSignature(finding: Finding, test: Test): Signature | undefined {
   const isCommonplace = COMMONPLACE.test(lines[0] ?? '') || lines.some((line) => COMPARISON.test(line));
   const isOwn = (isCommonplace && isInBody(frames)) || finding.reason === 'unexpected_pass';
   // The cases of a parametrised test share one body.
-  if (isOwn) parts.push(top && test.name.endsWith(']') ? test.name.replace(/(?<=\w)\[.*/, '') : test.id);
+  if (isOwn && !SUITE_FIXTURE.test(lines[0] ?? ''))
+    parts.push(top && test.name.endsWith(']') ? test.name.replace(/(?<=\w)\[.*/, '') : test.id);
   if (top) {
     const place =
       top.name === undefined ? top.file : `${top.name.slice(top.name.lastIndexOf('.') + 1)} in ${top.file}`;

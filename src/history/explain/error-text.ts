@@ -21,7 +21,7 @@ const MESSAGE_LINES = 16;
 const PLAYWRIGHT_HEADING = /^.*:\d+:\d+ › /;
 const PLAYWRIGHT_RETRY = /^Retry #\d+ ─/;
 const APPENDIX =
-  /^(?:attachment #\d|Error Context:|failed on teardown|stack backtrace:|goroutine \d|Response text:)/;
+  /^(?:attachment #\d|Error Context:|failed on teardown|Also (?:\w+ ){0,2}teardown failed:|stack backtrace:|goroutine \d|Response text:)/;
 const NOISE =
   /^(?:Timeout: |at \S+:\d+$|[\w\\]+::\w+$|\| |=== (?:RUN|PAUSE|CONT|NAME)|--- FAIL|FAIL\b|(?:Build|System|Driver) info:|Session ID:|Capabilities |\(Session info|For documentation on|[-+] (?:Expected|Received)\b(?!:)|[^\p{L}\d]*$)/u;
 const PYTHON_TRACEBACK = 'Traceback (most recent call last):';

@@ -6,6 +6,8 @@ import { sweepFiles } from '../../support/halos.js';
 import { junitCase, junitReport, junitSuite } from '../../support/junit.js';
 import { call, ctrfReport, playwrightReport, spec, stream } from '../../support/playwright.js';
 import { readPath } from '../../support/read.js';
+import { keyword, robotOutput, robotSuite, robotTest } from '../../support/robot.js';
+import { trxReport, trxResult } from '../../support/trx.js';
 import { pilotReport, pilotTest } from '../../support/testpilot.js';
 import { inspectLog, inspectSample, promptfooOutput, promptfooRow, second } from './agents.js';
 
@@ -34,6 +36,8 @@ export function samplesOf(title = TITLE) {
     ctrf: { 'ctrf.json': json(ctrfReport([{ name: title, status: 'passed', duration: 5 }])) },
     playwright: { 'results.json': json(playwrightReport([spec(title)])) },
     'playwright-trace': { 'cart.zip/trace.trace': jsonLines(calls.flat()) },
+    robot: { 'output.xml': robotOutput(robotSuite('Cart', robotTest(title, keyword('Log')))) },
+    trx: { 'results.trx': trxReport([trxResult(title)]) },
     promptfoo: { 'eval.json': json(promptfooOutput(rows)) },
     'promptfoo lines': { 'eval.jsonl': jsonLines(rows) },
     inspect: { 'log.json': json(inspectLog([inspectSample({ error: { message: title } })])) },
