@@ -27,6 +27,7 @@ describe('export', () => {
       {
         TESTRUN_TRACE_LINK: 'http://jaeger.test/trace/{trace_id}',
         GITLAB_CI: 'true',
+        CI_COMMIT_REF_NAME: 'main',
         CI_PIPELINE_ID: '77',
         CI_COMMIT_SHA: 'c0ffee',
       },
