@@ -1,4 +1,4 @@
-import { countCacheStep, emptyCacheCounts, sumOf } from '../history/index.js';
+import { countCacheStep, decidingErrorOf, emptyCacheCounts, sumOf } from '../history/index.js';
 import type { RunRecord, ScopeLabels } from '../ledger/index.js';
 import {
   allSteps,
@@ -27,11 +27,9 @@ function describeTest(test: Test): string[] {
   const notes = [test.platform, test.viewport, test.flaky ? 'flaky' : undefined].filter(Boolean).join(', ');
   const line = `  ${test.outcome.padEnd(10)} ${duration.padStart(11)}  ${name}${notes && ` [${notes}]`}`;
   if (test.outcome === 'passed') return [line];
-  const step = allSteps(test.steps).find((each) => each.outcome !== 'passed' && didRun(each));
-  const cause =
-    test.clip || !step
-      ? (test.explanation ?? test.reason)
-      : `${step.name}: ${step.explanation ?? test.explanation ?? step.outcome}`;
+  const error = test.clip ? undefined : decidingErrorOf(test);
+  const message = error?.message ?? test.explanation ?? error?.reason ?? test.reason;
+  const cause = error?.step === undefined ? message : `${error.step}: ${message ?? test.outcome}`;
   return cause === undefined ? [line] : [line, `${' '.repeat(28)}${oneLine(cause)}`];
 }
 

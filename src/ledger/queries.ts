@@ -1,8 +1,9 @@
 /** Reads for lists and pages. Each loads one page of rows, however large the ledger or the run. */
 import { type Outcome, OUTCOMES } from '../model/index.js';
 import type { Ledger } from './ledger.js';
-import { PASSED } from './packing.js';
+import { FIRST_FAILURE, PASSED } from './packing.js';
 import type { PartRecord, RunRecord, TestRecord } from './records.js';
+import { has, type Search, searchFor } from './search.js';
 import { IS_TEST } from './tests.js';
 
 export interface Range {
@@ -20,37 +21,61 @@ export interface RunFilter {
   scopeIds?: number[];
   outcome?: Outcome;
   isOpen?: boolean;
+  startsFrom?: number;
+  startsBefore?: number;
   text?: string;
 }
 
 export interface TestFilter {
   outcome?: Outcome;
   flaky?: boolean;
+  /** Null for the failures that have none. */
+  cause?: string | null;
   text?: string;
 }
 
 const IS_FLAKY = `(outcome = ${PASSED} AND is_flaky)`;
-const TEST_TEXT = `(SELECT concat_ws(' ', body ->> 'name', body ->> 'id') FROM descriptions WHERE id = description_id)`;
-const RUN_TEXT = `concat_ws(' ', key, trace ->> 'traceId', header ->> 'id', header ->> 'name', header ->> 'runId',
-  branch, commit_id, header ->> '$.ci.pipelineId')`;
+const DESCRIPTION_TEXT = `(SELECT concat_ws(' ', body ->> 'name', body ->> 'id', body ->> 'group', body ->> 'owner', body ->> 'platform',
+  body ->> 'viewport', body ->> 'model', body ->> 'configuration') FROM descriptions WHERE id = description_id)`;
+const ERROR_TEXT = `concat_ws(' ', summary ->> 'explanation', summary ->> '$.cause.message', summary ->> 'reason', cause)`;
+const TEST_TEXT = `concat_ws(' ', ${DESCRIPTION_TEXT}, body ->> 'explanation', ${ERROR_TEXT})`;
+const RUN_TEXT = `concat_ws(' ', runs.key, (SELECT name FROM suites WHERE id = suite_id), trace ->> 'traceId',
+  trace ->> 'continuations', header ->> 'id', header ->> 'name', header ->> 'runId', header ->> 'explanation', branch, commit_id,
+  header ->> '$.ci.pipelineId', header ->> '$.ci.pipelineName', header ->> '$.benchmark.name',
+  strftime('%Y-%m-%d %H:%M UTC', start_time / 1000, 'unixepoch'))`;
+/** A group's own description has a name and no id. */
+const GROUP_TEXT = `(SELECT iif(body ->> 'id' IS NULL, body ->> 'name', body ->> 'group') FROM descriptions WHERE id = description_id)`;
 
-/** Joins the conditions whose value is given. Each has one placeholder. */
-function whereOf(conditions: Record<string, string | number | boolean | undefined>): [string, unknown[]] {
+/** In the run itself, in the name of one of its groups, or in a test that did not pass. */
+function runHas(word: string): string {
+  return `${has(RUN_TEXT, word)}
+    OR EXISTS (SELECT 1 FROM results INDEXED BY results_by_run
+      WHERE run_id = runs.id AND +case_id IN (SELECT id FROM cases WHERE ${has(GROUP_TEXT, word)}))
+    OR EXISTS (SELECT 1 FROM results INDEXED BY results_not_passed
+      WHERE run_id = runs.id AND kind = 0 AND outcome > 1 AND NOT is_replaced AND ${has(TEST_TEXT, word)})`;
+}
+
+/** Joins the search and the conditions whose value is given. Each of those has one placeholder. */
+function whereOf(
+  search: Search,
+  conditions: Record<string, string | number | boolean | null | undefined> = {},
+): [string, unknown[]] {
   const given = Object.entries(conditions).filter(([, value]) => value !== undefined);
   return [
-    `WHERE ${given.map(([sql]) => sql).join(' AND ') || 'TRUE'}`,
-    given.map(([, value]) => (typeof value === 'boolean' ? Number(value) : value)),
+    `WHERE ${[...given.map(([sql]) => sql), search.condition].join(' AND ')}`,
+    [search.words, ...given.map(([, value]) => (typeof value === 'boolean' ? Number(value) : value))],
   ];
 }
 
 /** Newest first, by when they ran. */
 export function findRuns(ledger: Ledger, filter: RunFilter, { limit, offset }: Range): Found<RunRecord> {
-  const [where, values] = whereOf({
+  const [where, values] = whereOf(searchFor(ledger.db, filter.text, runHas), {
     'scope_id IN (SELECT value FROM json_each(?))': filter.scopeIds && JSON.stringify(filter.scopeIds),
     'is_expired = ?': false,
     'outcome = ?': filter.outcome,
     '(closed_at IS NULL) = ?': filter.isOpen,
-    [`instr(lower(${RUN_TEXT}), lower(?))`]: filter.text,
+    'start_time >= ?': filter.startsFrom,
+    'start_time < ?': filter.startsBefore,
   });
   const order = 'ORDER BY start_time DESC, id DESC';
   const page = `WHERE id IN (SELECT id FROM runs ${where} ${order} LIMIT ? OFFSET ?) ${order}`;
@@ -67,12 +92,15 @@ export function findTests(
   filter: TestFilter,
   { limit, offset }: Range,
 ): Found<TestRecord> {
-  const [where, values] = whereOf({
-    'run_id = ?': runId,
-    'outcome = ?': filter.outcome && OUTCOMES.indexOf(filter.outcome),
-    [`${IS_FLAKY} = ?`]: filter.flaky,
-    [`instr(lower(${TEST_TEXT}), lower(?))`]: filter.text,
-  });
+  const [where, values] = whereOf(
+    searchFor(ledger.db, filter.text, (word) => has(TEST_TEXT, word)),
+    {
+      'run_id = ?': runId,
+      'outcome = ?': filter.outcome && OUTCOMES.indexOf(filter.outcome),
+      [`${IS_FLAKY} = ?`]: filter.flaky,
+      [`outcome >= ${FIRST_FAILURE} AND cause IS ?`]: filter.cause,
+    },
+  );
   const rows = `results ${where} AND ${IS_TEST}`;
   const ids = ledger.db.column<number>(
     `SELECT id FROM ${rows} ORDER BY outcome DESC, ${IS_FLAKY} DESC, start_time, id LIMIT ? OFFSET ?`,
@@ -81,6 +109,28 @@ export function findTests(
     offset,
   );
   return { items: ids.map((id) => ledger.tests.byId(id)), total: ledger.db.count(rows, ...values) };
+}
+
+/** The ids of some cases, each given with its rank: the lowest first, and then by name. */
+export function findCases(
+  ledger: Ledger,
+  ranks: readonly [caseId: number, rank: number][],
+  text: string | undefined,
+  { limit, offset }: Range,
+): Found<number> {
+  const [where, values] = whereOf(searchFor(ledger.db, text, (word) => has(DESCRIPTION_TEXT, word)));
+  const rows = `json_each(?) AS given CROSS JOIN cases ON cases.id = given.value ->> 0 ${where}`;
+  const order = `given.value ->> 1, (SELECT body ->> 'name' FROM descriptions WHERE id = description_id), cases.id`;
+  const parameters = [JSON.stringify(ranks), ...values];
+  return {
+    items: ledger.db.column(
+      `SELECT cases.id FROM ${rows} ORDER BY ${order} LIMIT ? OFFSET ?`,
+      ...parameters,
+      limit,
+      offset,
+    ),
+    total: ledger.db.count(rows, ...parameters),
+  };
 }
 
 export type Report = Pick<PartRecord, 'path' | 'shard' | 'completion'>;

@@ -151,7 +151,7 @@ describe('the pages in Chromium', () => {
     await tabTo(link('Runs'));
     await enter(`${base}runs`);
     await tabTo(page.getByLabel('Search'));
-    await page.keyboard.type('by card');
+    await page.keyboard.type('by card build');
     await enter(/q=by\+card/);
     expect(await page.locator('tbody tr').count()).toBe(1);
     await tabTo(link('Pay by card'));

@@ -11,6 +11,14 @@ export const causeFields = {
   message: z.string(),
 };
 
+/** What tells apart the cases that share an id. */
+export const variantFields = {
+  platform: z.string().optional(),
+  viewport: z.string().optional(),
+  model: z.string().optional(),
+  configuration: z.string().optional(),
+};
+
 export const runReferenceSchema = z
   .object({
     key: z.string(),
@@ -23,6 +31,7 @@ export const runReferenceSchema = z
 export const executionSchema = runReferenceSchema
   .extend({
     name: z.string(),
+    ...variantFields,
     outcome: outcomeSchema,
     runKey: z.string(),
     flaky: z.boolean().describe('It passed only after a retry.'),
@@ -43,6 +52,7 @@ export const originFields = {
   commitsUrl: z.string().optional().describe('The commits between those two, where the repository is known.'),
 };
 
+export type OriginFields = z.infer<z.ZodObject<typeof originFields>>;
 export type RunReference = z.infer<typeof runReferenceSchema>;
 export type ExecutionEntry = z.infer<typeof executionSchema>;
 
@@ -52,10 +62,11 @@ export function runReferenceOf({ key, startTime, branch, commit }: RunRecord): R
 
 export function executionEntryOf(context: ServerContext, { test, run }: Execution): ExecutionEntry {
   const { key, outcome, startTime, flaky, durationMs, description, figures } = test;
+  const { name, platform, viewport, model, configuration } = description;
   return {
     ...runReferenceOf(run),
     ...{ key, outcome, startTime, flaky, durationMs },
-    name: description.name,
+    ...{ name, platform, viewport, model, configuration },
     runKey: run.key,
     costUsd: figures.costUsd,
     owner: description.owner,
@@ -68,7 +79,7 @@ export function executionEntryOf(context: ServerContext, { test, run }: Executio
 export function originFieldsOf(
   context: ServerContext,
   { lastPass, firstFailure, commitsUrl }: Origin,
-): z.infer<z.ZodObject<typeof originFields>> {
+): OriginFields {
   return {
     lastPass: lastPass && executionEntryOf(context, lastPass),
     firstFailure: firstFailure && executionEntryOf(context, firstFailure),

@@ -7,6 +7,7 @@ import {
   causesOfRun,
   differenceFrom,
   type FailureHistory,
+  findCase,
   firstDifferenceSchema,
   historyUpTo,
   TEST_STATES,
@@ -25,6 +26,7 @@ import {
   runReferenceOf,
   runReferenceSchema,
 } from './executions.js';
+import { RequestError } from './failure.js';
 import { pageFields } from './fields.js';
 import { pageParameters } from './query.js';
 import { runRecordOf } from './runs.js';
@@ -118,6 +120,21 @@ export function readTestHistory(context: ServerContext, key: string, page: PageQ
       passes,
     })),
   };
+}
+
+/** The key of the execution that speaks for a test today: the worst trial of the newest run that judged it. */
+export function presentExecutionOf(
+  { ledger, reports }: ServerContext,
+  suite: string,
+  caseKey: string,
+): string {
+  const newest = /^[\da-f]{16}$/.test(caseKey) ? findCase(ledger, suite, caseKey) : undefined;
+  if (!newest) throw new RequestError(404, 'This suite has no such test.');
+  const { entries } = caseHistoryOf(ledger, reports, newest, {
+    limit: reports.options.windows.test,
+    offset: 0,
+  });
+  return (entries.find(({ trials }) => trials > 0)?.test ?? newest).key;
 }
 
 export function readTestDiff(context: ServerContext, key: string): TestDiff {

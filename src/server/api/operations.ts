@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ServerContext } from '../context.js';
+import { caseListSchema, caseQuerySchema, listCases } from './cases.js';
 import {
   pageQuerySchema,
   readRunCauses,
@@ -61,6 +62,16 @@ export const OPERATIONS: readonly Operation[] = [
       answer: suiteListSchema,
     },
     listSuites,
+  ),
+  operation(
+    {
+      id: 'listSuiteTests',
+      path: '/suites/{key}/tests',
+      summary: "A suite's tests with their states, the worst first. The key is the suite's name",
+      query: caseQuerySchema,
+      answer: caseListSchema,
+    },
+    (context, query, key) => listCases(context, key, query),
   ),
   operation(
     {

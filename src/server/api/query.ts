@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { RequestError } from './failure.js';
 
-const MAX_LIMIT = 200;
+export const MAX_LIMIT = 200;
 const MAX_TEXT_LENGTH = 256;
 
 function wholeNumber(min: number, max: number): z.ZodCoercedNumber {
@@ -19,6 +19,8 @@ export function choiceParameter<const Value extends string>(
 ): z.ZodOptional<z.ZodEnum<{ [Each in Value]: Each }>> {
   return z.enum(values, { error: `expected one of ${values.join(', ')}` }).optional();
 }
+
+export const dateParameter = z.iso.date({ error: 'expected a date such as 2026-11-02' }).optional();
 
 export const pageParameters = {
   limit: wholeNumber(1, MAX_LIMIT).default(50).describe('How many to return.'),

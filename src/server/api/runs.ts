@@ -13,8 +13,9 @@ import {
 import type { ServerContext } from '../context.js';
 import { RequestError } from './failure.js';
 import { pageFields, ratioSchema, scopeFields, scopeFieldsOf, spanFields, spanFieldsOf } from './fields.js';
-import { choiceParameter, pageParameters, textParameter } from './query.js';
+import { choiceParameter, dateParameter, pageParameters, textParameter } from './query.js';
 
+const DAY_MS = 86_400_000;
 const RUN_STATES = ['open', 'closed'] as const;
 
 export const ratioFields = {
@@ -66,7 +67,11 @@ export const scopeQuerySchema = z.object({
 export const runQuerySchema = scopeQuerySchema.extend({
   outcome: choiceParameter(OUTCOMES),
   state: choiceParameter(RUN_STATES),
-  q: textParameter.describe('Part of a name, id, branch, commit, pipeline id or trace id.'),
+  since: dateParameter.describe('The first day on which a run may have started, in UTC.'),
+  until: dateParameter.describe('The last such day.'),
+  q: textParameter.describe(
+    'Words of a suite, name, id, branch, commit, pipeline, trace id, date, group or error.',
+  ),
 });
 
 export type RunEntry = z.infer<typeof runEntrySchema>;
@@ -108,13 +113,15 @@ export function matchesScope({ labels }: Scope, { suite, format, refKind }: Scop
 }
 
 export function listRuns(context: ServerContext, query: RunQuery): RunList {
-  const { limit, offset, outcome, state, q } = query;
+  const { limit, offset, outcome, state, since, until, q } = query;
   const scopes = [...context.ledger.totals.scopes()];
   const matching = scopes.filter((scope) => matchesScope(scope, query));
   const filter = {
     scopeIds: matching.length < scopes.length ? matching.map(({ id }) => id) : undefined,
     outcome,
     isOpen: state && state === 'open',
+    startsFrom: since === undefined ? undefined : Date.parse(since),
+    startsBefore: until === undefined ? undefined : Date.parse(until) + DAY_MS,
     text: q,
   };
   const { items, total } = findRuns(context.ledger, filter, query);

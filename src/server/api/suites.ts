@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import {
   judgeScenario,
-  linesOf,
   ratiosOf,
   scenarioHealthSchema,
   type ScopeReport,
@@ -9,8 +8,10 @@ import {
   type TestState,
   WINDOWS,
 } from '../../history/index.js';
-import { countSchema, outcomeSchema, timeSchema } from '../../model/index.js';
+import { countSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
+import { lastExecutionsOf, lastExecutionsSchema } from './cases.js';
+import { variantFields } from './executions.js';
 import { pageFields, ratioSchema, scopeFields, scopeFieldsOf, spanFields, spanFieldsOf } from './fields.js';
 import {
   matchesScope,
@@ -24,7 +25,6 @@ import { explanationFields, explanationFieldsOf } from './suite-explanations.js'
 import { benchmarkScoreOf, benchmarkScoreSchema } from './scores.js';
 
 const TESTS_LISTED = 10;
-const EXECUTIONS_LISTED = 15;
 
 const windowSchema = z.object({ runs: countSchema, ...ratioFields });
 
@@ -40,16 +40,11 @@ const trendPointSchema = z.object({
 const notableTestSchema = z.object({
   id: z.string(),
   name: z.string(),
-  platform: z.string().optional(),
-  viewport: z.string().optional(),
-  model: z.string().optional(),
-  configuration: z.string().optional(),
+  ...variantFields,
   passRatio: ratioSchema.optional(),
   failureStreak: countSchema.optional().describe('Failures since it last passed.'),
   ...spanFields,
-  executions: z
-    .array(z.object({ key: z.string(), outcome: outcomeSchema, flaky: z.boolean() }))
-    .describe(`Its last ${EXECUTIONS_LISTED}, oldest first.`),
+  executions: lastExecutionsSchema,
 });
 
 const notableTestsSchema = z
@@ -88,18 +83,12 @@ function notableTestOf(
   context: ServerContext,
   { newest, passRatio, streak }: TestReport,
 ): NotableTests['tests'][number] {
-  const { ledger } = context;
   const { id, name, platform, viewport, model, configuration } = newest.description;
-  const run = ledger.runs.find(newest.runId);
-  const executions = (run ? linesOf(ledger, newest.caseId, run) : [])
-    .flatMap((line) => ledger.executions.newest(line, EXECUTIONS_LISTED))
-    .slice(0, EXECUTIONS_LISTED)
-    .map(({ id: recordId, outcome, flaky }) => ({ key: ledger.tests.byId(recordId).key, outcome, flaky }));
   return {
     ...{ id, name, platform, viewport, model, configuration, passRatio },
     failureStreak: streak,
     ...spanFieldsOf(context, newest),
-    executions: executions.reverse(),
+    executions: lastExecutionsOf(context, newest),
   };
 }
 

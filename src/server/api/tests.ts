@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { decidingErrorOf } from '../../history/index.js';
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { findTests } from '../../ledger/queries.js';
-import { OUTCOMES, testSchema, timeSchema } from '../../model/index.js';
+import { countSchema, OUTCOMES, type Test, testSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { RequestError } from './failure.js';
 import { pageFields, spanFields, spanFieldsOf } from './fields.js';
@@ -20,6 +21,15 @@ export const testEntrySchema = z
     detailDropped: z.boolean().describe('Retention has removed any steps, actions and other attempts.'),
     hasLocalFiles: z.boolean().describe('It came from a watched folder, and was not pushed.'),
     ...spanFields,
+    decidingError: z
+      .object({
+        span: countSchema.describe("The index among the test's spans of the step where it went wrong, or 0."),
+        step: z.string().optional(),
+        reason: z.string().optional(),
+        message: z.string().optional(),
+      })
+      .optional()
+      .describe('The error that gave it its outcome. Absent where it passed or was skipped.'),
     test: modelTestSchema,
   })
   .meta({ id: 'TestEntry' });
@@ -31,7 +41,8 @@ export const testListSchema = z
 export const testQuerySchema = z.object({
   outcome: choiceParameter(OUTCOMES),
   flaky: choiceParameter(['true', 'false']).describe('Whether it passed only after a retry.'),
-  q: textParameter.describe("Part of a test's name or id."),
+  cause: textParameter.describe('The id of a cause, or none for the failures that have no cause.'),
+  q: textParameter.describe("Words of a test's name, id, group, owner or error."),
   ...pageParameters,
 });
 
@@ -39,7 +50,14 @@ export type TestEntry = z.infer<typeof testEntrySchema>;
 export type TestList = z.infer<typeof testListSchema>;
 export type TestQuery = z.infer<typeof testQuerySchema>;
 
+function errorOf({ hasLostDetail, figures }: TestRecord, test: Test): TestEntry['decidingError'] {
+  // A clip is judged whole, and none of its mismatch windows decides it.
+  const error = decidingErrorOf(test.clip ? { ...test, steps: undefined } : test);
+  return error && hasLostDetail ? { ...error, message: figures.explanation ?? error.message } : error;
+}
+
 function testEntryOf(context: ServerContext, run: RunRecord, record: TestRecord): TestEntry {
+  const test = context.ledger.tests.read(record.id);
   return {
     key: record.key,
     runKey: run.key,
@@ -49,14 +67,20 @@ function testEntryOf(context: ServerContext, run: RunRecord, record: TestRecord)
     detailDropped: record.hasLostDetail,
     hasLocalFiles: record.root !== null,
     ...spanFieldsOf(context, record),
-    test: context.ledger.tests.read(record.id),
+    decidingError: errorOf(record, test),
+    test,
   };
 }
 
 export function listTests(context: ServerContext, runKey: string, query: TestQuery): TestList {
   const run = runRecordOf(context, runKey);
-  const { limit, offset, outcome, flaky, q } = query;
-  const filter = { outcome, flaky: flaky && flaky === 'true', text: q };
+  const { limit, offset, outcome, flaky, cause, q } = query;
+  const filter = {
+    outcome,
+    flaky: flaky && flaky === 'true',
+    cause: cause === 'none' ? null : cause,
+    text: q,
+  };
   const { items, total } = findTests(context.ledger, run.id, filter, query);
   return { total, limit, offset, tests: items.map((record) => testEntryOf(context, run, record)) };
 }

@@ -2,7 +2,7 @@ import { OUTCOMES } from '../../model/index.js';
 import type { RunList } from '../api/runs.js';
 import type { Status } from '../api/status.js';
 import type { Suite, SuiteList } from '../api/suites.js';
-import { html } from './html.js';
+import { type Html, html } from './html.js';
 import type { Page } from './layout.js';
 import { filterForm, pager, selectField, type View } from './parts.js';
 import { runTable } from './run-table.js';
@@ -16,7 +16,7 @@ export function overviewPage(view: View, suites: SuiteList, recent: RunList, sta
   const rankOf = (suite: Suite): number => (suite.refKind === 'default' ? urgencyOf(suite) : -1);
   const ordered = suites.suites.toSorted((a, b) => rankOf(b) - rankOf(a));
   const body = html`<h1 class="unseen">Overview</h1>
-    ${statusNotices(status)} ${ordered.map((suite) => suiteCard(view, suite))}
+    ${statusNotices(status)} ${ordered.map((suite) => suiteCard(view, suite, 'overview'))}
     ${pager(view, suites, 'suites')}
     <section>
       <div class="heading">
@@ -35,6 +35,13 @@ export function overviewPage(view: View, suites: SuiteList, recent: RunList, sta
   return { title: 'Overview', section: 'Overview', body };
 }
 
+function dateField({ query }: View, name: string, label: string): Html {
+  return html`<div>
+    <label for="${name}">${label}</label>
+    <input id="${name}" name="${name}" type="date" value="${query[name]}" />
+  </div>`;
+}
+
 export function runsPage(view: View, list: RunList, known: { suites: string[]; formats: string[] }): Page {
   const fields = [
     selectField(view, 'suite', 'Suite', known.suites),
@@ -42,16 +49,20 @@ export function runsPage(view: View, list: RunList, known: { suites: string[]; f
     selectField(view, 'refKind', 'Branch', ['default', 'other']),
     selectField(view, 'outcome', 'Outcome', OUTCOMES.toReversed()),
     selectField(view, 'state', 'State', ['open', 'closed']),
+    dateField(view, 'since', 'From'),
+    dateField(view, 'until', 'To'),
   ];
   const body = html`<h1>Runs</h1>
-    ${filterForm(view, 'Name, id, branch or commit', fields)}
-    ${
-      list.runs.length > 0
-        ? runTable(view, list.runs)
-        : html`<p class="empty">
-            No run matches. If one is missing, <a href="${view.root}status">Status</a> may say why.
-          </p>`
-    }
-    ${pager(view, list, 'runs')}`;
+    <section id="runs">
+      ${filterForm(view, 'Suite, name, branch, commit, error or date', fields, 'runs')}
+      ${
+        list.runs.length > 0
+          ? runTable(view, list.runs)
+          : html`<p class="empty">
+              No run matches. If one is missing, <a href="${view.root}status">Status</a> may say why.
+            </p>`
+      }
+      ${pager(view, list, 'runs')}
+    </section>`;
   return { title: 'Runs', section: 'Runs', body };
 }

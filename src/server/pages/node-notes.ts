@@ -7,21 +7,41 @@ import {
   type ResultNode,
   type Score,
   type Step,
+  type Usage,
 } from '../../model/index.js';
 import { type Content, html, joined } from './html.js';
-import { attributeList, badge, outcomeBadge } from './parts.js';
-import { codeText, durationText, numberText } from './text.js';
+import { attributeList, badge, outcomeBadge, valueText } from './parts.js';
+import { codeText, costText, durationText, figureText, numberText } from './text.js';
 
 /** Any level of the tree, with the fields that only some levels have. */
 export type Described = ResultNode &
-  Partial<Omit<Step, 'steps' | 'actions'> & Pick<Action, 'typedText' | 'input' | 'output'>>;
+  Partial<Omit<Step, 'steps' | 'actions'> & Pick<Action, 'typedText' | 'input' | 'output'>> & {
+    usage?: Usage | Usage[];
+  };
 
 const LISTED = 100;
 const CACHE_WORDS = { replayed: 'replayed', fallback: 'cache fallback', unused: 'not cached' };
 
-export function nodeTags({ cache, reason, ran, name }: Described): Content[] {
+function usageTags({ model, inputTokens, outputTokens, costUsd }: Usage): Content[] {
+  const tokens = [
+    inputTokens !== undefined && `${numberText(inputTokens)} in`,
+    outputTokens !== undefined && `${numberText(outputTokens)} out`,
+  ].filter(Boolean);
+  return [
+    model,
+    tokens.length > 0 && `tokens: ${tokens.join(', ')}`,
+    costUsd !== undefined && costText(costUsd),
+  ];
+}
+
+export function nodeTags(
+  { cache, reason, ran, name, type, usage = [] }: Described,
+  isStep: boolean,
+): Content[] {
   const cacheText = cache && cache.eligible !== false && CACHE_WORDS[cache.result];
   return [
+    !isStep && type !== undefined && type !== name && codeText(type),
+    ...[usage].flat().flatMap(usageTags),
     ran === false && 'did not run',
     reason !== undefined && reason.replaceAll('_', '-') !== name && codeText(reason),
     cache?.result === 'fallback' ? badge('warn', cacheText) : cacheText,
@@ -43,19 +63,19 @@ function checkText({ outcome, name, type, priority, explanation }: Check): Conte
   return [
     outcomeBadge(outcome),
     ' ',
-    joined([name ?? codeText(type), priority !== 'normal' && priority, explanation]),
+    joined([name, codeText(type), priority !== 'normal' && priority, explanation]),
   ];
 }
 
 function scoreText({ name, value, label, explanation }: Score): Content {
-  return [`Score ${name}: `, joined([value, label, explanation])];
+  return [`Score ${name}: `, joined([value !== undefined && figureText(value), label, explanation])];
 }
 
 /** An event's attributes, without our prefix and the one that repeats its kind. */
 function eventFigures({ kind, attributes = {} }: ResultEvent): Content {
   const figures = Object.entries(attributes)
     .filter(([, value]) => value !== kind)
-    .map(([name, value]) => `${codeText(name.replace(/^testrun\.\w+\./, ''))}: ${String(value)}`);
+    .map(([name, value]) => `${codeText(name.replace(/^testrun\.\w+\./, ''))}: ${valueText(value)}`);
   return figures.length > 0 && html`<span class="muted">${joined(figures, '; ')}</span>`;
 }
 

@@ -1,4 +1,5 @@
 /** The pieces that several pages share. */
+import { z } from 'zod';
 import {
   artifactLinkOf,
   type Attributes,
@@ -7,9 +8,10 @@ import {
   type ResultNode,
 } from '../../model/index.js';
 import type { PageFields } from '../api/fields.js';
+import { pageParameters, parseQuery } from '../api/query.js';
 import { type Owner, servedTypeOf } from '../artifacts/kinds.js';
 import { type Content, type Html, html, outsideLink } from './html.js';
-import { agoText, durationText, numberText, utcText } from './text.js';
+import { agoText, durationText, figureText, numberText, utcText } from './text.js';
 
 /** What every template may need besides its data. */
 export interface View {
@@ -58,10 +60,24 @@ export function queryString(parameters: Record<string, string | number | undefin
   return `?${new URLSearchParams(given).toString()}`;
 }
 
-export function pager({ query }: View, { total, limit, offset }: PageFields, noun: string): Content {
+/** The offset that the address gives, or else that of the page on which the item at `index` stands. */
+export function offsetOf({ query }: View, index: number, limit: number, parameter = 'offset'): number {
+  const given = parseQuery(z.object({ [parameter]: pageParameters.offset }), query)[parameter];
+  return query[parameter] && given !== undefined ? given : Math.floor(Math.max(0, index) / limit) * limit;
+}
+
+/** Its links lead to the element whose id is `noun`'s first word, so that the reader stays at the list. */
+export function pager(
+  { query }: View,
+  { total, limit, offset }: PageFields,
+  noun: string,
+  parameter = 'offset',
+): Content {
   if (offset === 0 && total <= limit) return undefined;
-  const link = (to: number, rel: string, label: string): Html =>
-    html`<a class="button" rel="${rel}" href="${queryString({ ...query, offset: to })}">${label}</a>`;
+  const link = (to: number, rel: string, label: string): Html => {
+    const href = `${queryString({ ...query, [parameter]: String(to) })}#${noun.replace(/ .*/, '')}`;
+    return html`<a class="button" rel="${rel}" href="${href}">${label}</a>`;
+  };
   const shown =
     offset < total ? `${numberText(offset + 1)}–${numberText(Math.min(total, offset + limit))}` : 'None';
   return html`<nav class="pager" aria-label="Pages of ${noun}">
@@ -85,8 +101,19 @@ export function selectField({ query }: View, name: string, label: string, values
   </div>`;
 }
 
-export function filterForm(view: View, hint: string, fields: Content): Html {
-  return html`<form class="filter" role="search">
+/** `anchor` is where the page opens after filtering. `kept` are parameters of other parts of the page. */
+export function filterForm(
+  view: View,
+  hint: string,
+  fields: Content,
+  anchor: string,
+  kept: readonly string[] = [],
+): Html {
+  const hidden = [...kept, 'limit'].map(
+    (name) => view.query[name] && html`<input type="hidden" name="${name}" value="${view.query[name]}" />`,
+  );
+  return html`<form class="filter" role="search" action="#${anchor}">
+    ${hidden}
     <div class="grow">
       <label for="q">Search</label>
       <input id="q" name="q" type="search" maxlength="256" value="${view.query.q}" placeholder="${hint}" />
@@ -96,13 +123,39 @@ export function filterForm(view: View, hint: string, fields: Content): Html {
   </form>`;
 }
 
-export function table(headings: readonly string[], rows: readonly (readonly Content[])[], kind = ''): Html {
+function isBlank(cell: Content): boolean {
+  return Array.isArray(cell) ? cell.every(isBlank) : cell === undefined || cell === false || cell === '';
+}
+
+/** A heading that does more than name its column. */
+export interface Heading {
+  label: string;
+  content: Content;
+  sort?: 'ascending' | 'descending';
+}
+
+/** Columns with nothing in them are left out. */
+export function table(
+  given: readonly (string | Heading)[],
+  rows: readonly (readonly Content[])[],
+  kind = '',
+): Html {
+  const columns = given
+    .map((heading, index) => ({
+      index,
+      ...(typeof heading === 'string' ? { label: heading, content: heading } : heading),
+    }))
+    .filter(({ index }) => rows.some((row) => !isBlank(row[index])));
   const cellsOf = (row: readonly Content[]): Content =>
-    row.map((cell, index) => html`<td data-label="${headings[index]}">${cell}</td>`);
+    columns.map(({ label, index }) => html`<td data-label="${label}">${row[index]}</td>`);
+  const headings = columns.map(
+    ({ content, sort }: Heading) =>
+      html`<th scope="col" ${sort && html`aria-sort="${sort}"`}>${content}</th>`,
+  );
   return html`<table class="${kind}">
     <thead>
       <tr>
-        ${headings.map((heading) => html`<th scope="col">${heading}</th>`)}
+        ${headings}
       </tr>
     </thead>
     <tbody>
@@ -114,6 +167,37 @@ export function table(headings: readonly string[], rows: readonly (readonly Cont
       )}
     </tbody>
   </table>`;
+}
+
+const ROWS_UNFOLDED = 5;
+
+/** The first rows, with the rest a click away. Nothing without rows. */
+export function foldedTable(headings: readonly string[], rows: readonly (readonly Content[])[]): Content {
+  const rest = rows.slice(ROWS_UNFOLDED);
+  return (
+    rows.length > 0 &&
+    html`<div>
+      ${table(headings, rows.slice(0, ROWS_UNFOLDED), 'figures')}
+      ${
+        rest.length > 0 &&
+        html`<details class="rest">
+          <summary>${numberText(rest.length)} more</summary>
+          ${table(headings, rest, 'figures')}
+        </details>`
+      }
+    </div>`
+  );
+}
+
+/** Nothing without content. */
+export function section(id: string, title: Content, content: Content): Content {
+  return (
+    !isBlank(content) &&
+    html`<section id="${id}">
+      <h2>${title}</h2>
+      ${content}
+    </section>`
+  );
 }
 
 /** Named values, less those that are absent. */
@@ -129,8 +213,12 @@ export function facts(entries: Record<string, Content>, kind = 'facts'): Content
   return items.length > 0 && html`<dl class="${kind}">${items}</dl>`;
 }
 
+export function valueText(value: Attributes[string]): string {
+  return typeof value === 'number' ? figureText(value) : String(value);
+}
+
 export function attributeList(attributes: Attributes = {}): Content {
-  const entries = Object.entries(attributes).map(([name, value]) => [name, String(value)] as const);
+  const entries = Object.entries(attributes).map(([name, value]) => [name, valueText(value)] as const);
   return (
     entries.length > 0 &&
     html`<details class="more">

@@ -2,9 +2,7 @@ import type { ScopeFields } from '../api/fields.js';
 import type { RunEntry } from '../api/runs.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, outcomeBadge, outcomeCounts, table, TONES, type View } from './parts.js';
-import { durationText, numberText, percentText } from './text.js';
-
-const COMMIT_SHOWN = 8;
+import { commitText, durationText, numberText, percentText, utcText } from './text.js';
 
 export function scopeText({ format, refKind, labels }: ScopeFields): Content {
   const custom = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
@@ -26,14 +24,14 @@ function countsText({ testCounts, flakyCount, state }: RunEntry): Content {
 
 function runRow(view: View, run: RunEntry): Content[] {
   const { ci, durationMs, cacheHitRatio, timeoutTime } = run;
-  const about = joined([runTitle(run), scopeText(run), ci?.branch, ci?.commit?.slice(0, COMMIT_SHOWN)]);
+  const about = joined([runTitle(run), scopeText(run), ci?.branch, ci?.commit && commitText(ci.commit)]);
   return [
     html`<a href="${view.root}runs/${run.key}">${run.suite}</a> <span class="muted small">${about}</span>`,
     outcomeBadge(run.outcome),
-    [
-      ago(view, run.startTime),
-      run.timeEstimated === true && html` <span class="muted small">estimated</span>`,
-    ],
+    html`<span class="count">${utcText(run.startTime)}</span>
+      <span class="muted small"
+        >${joined([ago(view, run.startTime), run.timeEstimated && 'estimated'])}</span
+      >`,
     timeoutTime === undefined
       ? durationMs !== undefined && durationText(durationMs)
       : html`<span class="muted">${closingText(view, timeoutTime)}</span>`,
@@ -50,10 +48,5 @@ export function closingText(view: View, timeoutTime: number): Content {
 export function runTable(view: View, runs: readonly RunEntry[]): Html {
   const rows = runs.map((run) => runRow(view, run));
   const headings = ['Run', 'Outcome', 'Started', 'Duration', 'Tests', 'Cache hit', 'Trace'];
-  const isUsed = (_: unknown, column: number): boolean => rows.some((row) => row[column]);
-  return table(
-    headings.filter(isUsed),
-    rows.map((row) => row.filter(isUsed)),
-    'runs',
-  );
+  return table(headings, rows, 'runs');
 }

@@ -65,6 +65,21 @@ summary { cursor: pointer; } .more, .notes { font-size: 0.82rem; } .more > summa
 .explanation { padding: 0.3rem 0.7rem; border-left: 3px solid var(--tone); background: var(--soft);
   border-radius: 0 4px 4px 0; font-size: 0.85rem; max-height: 18rem; overflow-y: auto; }`;
 
+const EXPLANATIONS = `
+.tabs { display: flex; flex-wrap: wrap; gap: 0 1.25rem; border-bottom: 1px solid var(--line); }
+.tabs a { padding: 0.35rem 0; color: var(--muted); text-decoration: none; border-bottom: 2px solid transparent; }
+.tabs a:hover, .tabs [aria-current=page] { color: var(--text); border-color: var(--link); }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 28rem), 1fr)); gap: 0.75rem; }
+.items > li + li { padding-top: 0.75rem; border-top: 1px solid var(--line); } .items > li > * + * { margin-top: 0.3rem; }
+.items b { font-weight: 600; } .deciding { max-height: 10rem; } .deciding > b { display: block; }
+.figures td + td, .diff td + td { overflow-wrap: break-word; } td > code { white-space: nowrap; }
+.figures td:is([data-label=Cause], [data-label=Branch], [data-label=Owner], [data-label=Agent]), .diff td:last-child { overflow-wrap: anywhere; }
+.pair .figures td + td { white-space: nowrap; } .pair .figures td:first-child { width: 100%; }
+.rest > summary { padding: 0.3rem 0.75rem; color: var(--muted); font-size: 0.82rem; }
+.step { display: block; padding-left: calc(var(--depth) * 1rem); }
+.diff tr:has(#first) { background: color-mix(in srgb, var(--bad) 5%, var(--card)); } :target { scroll-margin-top: 0.75rem; }
+.fold > summary { padding: 0.2rem 0 0.2rem calc(var(--base, 0rem) + var(--depth) * 1rem); color: var(--muted); font-size: 0.84rem; }`;
+
 const SUITES = `
 .trends { display: flex; flex-wrap: wrap; gap: 0.5rem 2rem; } .trends > * { flex: 2 1 34rem; min-width: 0; }
 .trends > .notable { flex: 1 1 24rem; }
@@ -122,8 +137,11 @@ const PHONE = `
   tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0.2rem 0.9rem; padding: 0.6rem 0.75rem; }
   tr + tr { border-top: 1px solid var(--line); }
   td { padding: 0; border: 0; } td:empty { display: none; } td:first-child, .runs td:first-child { width: 100%; }
-  td + td:not(:has(> .badge, > a))::before { content: attr(data-label) ' '; color: var(--muted); font-size: 0.8rem; }
+  td + td:not(:has(> .badge, > .strip), [data-label=Trace], [data-label=Difference])::before { content: attr(data-label) ' '; color: var(--muted); font-size: 0.8rem; }
+  td > .small { display: inline; } td:first-child > .small { display: block; }
   .row { grid-template-columns: minmax(0, 1fr) 5rem 2.2rem; } .row > :first-child { grid-column: 1 / -1; }
 }`;
 
-export const STYLE = [THEME, BASE, PARTS, SUITES, WATERFALL, PHONE].join('').replace(/\n\s*/g, ' ');
+export const STYLE = [THEME, BASE, PARTS, EXPLANATIONS, SUITES, WATERFALL, PHONE]
+  .join('')
+  .replace(/\n\s*/g, ' ');

@@ -1,8 +1,9 @@
 import { isFailure } from '../../model/index.js';
 import type { NotableTests, Suite } from '../api/suites.js';
 import { type Series, trendChart, trendNote } from './chart.js';
+import { suiteLink } from './execution-parts.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
-import { ago, badge, outcomeBadge, queryString, type Tone, TONES, type View } from './parts.js';
+import { ago, badge, outcomeBadge, type Tone, TONES, type View } from './parts.js';
 import { scopeText } from './run-table.js';
 import { needsLook, scenarioView } from './scenario-view.js';
 import { numberText, percentText } from './text.js';
@@ -16,7 +17,7 @@ const TESTS_UNFOLDED = 3;
 
 type NotableTest = NotableTests['tests'][number];
 
-function executionStrip({ executions }: NotableTest): Html {
+export function executionStrip({ executions }: Pick<NotableTest, 'executions'>): Html {
   const words = executions.map(({ outcome, flaky }) => (flaky ? 'passed on retry' : outcome));
   const marks = executions.map(
     ({ outcome, flaky }) => html`<i class="${flaky ? 'warn' : TONES[outcome]}"></i>`,
@@ -85,11 +86,10 @@ export function urgencyOf({ newlyBroken, scenarios, lastRun }: Suite): number {
   return Number(lastRun?.outcome !== undefined && isFailure(lastRun.outcome));
 }
 
-export function suiteCard(view: View, suite: Suite): Html {
+export function suiteCard(view: View, suite: Suite, page: 'overview' | 'suite'): Html {
   const { root } = view;
   const { lastRun } = suite;
   const scenarios = suite.scenarios.toSorted((a, b) => Number(needsLook(b)) - Number(needsLook(a)));
-  const runsQuery = queryString({ suite: suite.suite, format: suite.format, refKind: suite.refKind });
   const last = lastRun
     ? html`<a class="last" href="${root}runs/${lastRun.key}">
         Last run ${ago(view, lastRun.startTime + (lastRun.durationMs ?? 0))} ${outcomeBadge(lastRun.outcome)}
@@ -97,7 +97,7 @@ export function suiteCard(view: View, suite: Suite): Html {
     : html`<span class="muted">No run has closed yet</span>`;
   return html`<article class="card">
     <div class="heading">
-      <h2><a href="${root}runs${runsQuery}">${suite.suite}</a></h2>
+      <h2>${page === 'overview' ? suiteLink(view, suite.suite) : 'Trends'}</h2>
       <span class="muted grow">${scopeText(suite)}</span>
       ${last}
     </div>

@@ -1,20 +1,34 @@
 import { sumOf } from '../../history/index.js';
-import { flattenTest } from '../../model/index.js';
+import { flattenTest, isFailure } from '../../model/index.js';
+import type { TestHistory } from '../api/explanations.js';
 import type { RunEntry } from '../api/runs.js';
 import type { TestEntry } from '../api/tests.js';
+import { executionTabs, originFacts, suiteLink } from './execution-parts.js';
+import { focusOf } from './folds.js';
 import { type Content, html, joined, outsideLink } from './html.js';
 import type { Page } from './layout.js';
 import { nodeNotes } from './node-notes.js';
-import { artifactLinks, badge, facts, notice, outcomeBadge, pager, type View } from './parts.js';
+import {
+  artifactLinks,
+  badge,
+  facts,
+  notice,
+  offsetOf,
+  outcomeBadge,
+  pager,
+  section,
+  type View,
+} from './parts.js';
 import { runTitle } from './run-table.js';
-import { codeText, durationText, numberText, utcText } from './text.js';
+import { codeText, costText, durationText, numberText, utcText } from './text.js';
 import { estimateNote, type TestTree, waterfall } from './waterfall.js';
 
 const NODES_PER_PAGE = 500;
 
 export function treeOf(entry: TestEntry, { format }: RunEntry): TestTree {
   const { key, hasLocalFiles, test } = entry;
-  return { entry, nodes: flattenTest(test), owner: { key, hasLocalFiles, format, test } };
+  const nodes = flattenTest(test);
+  return { entry, nodes, owner: { key, hasLocalFiles, format, test }, focus: focusOf(entry, nodes) };
 }
 
 export function testBadges({ test, revised, late }: TestEntry): Content {
@@ -38,7 +52,7 @@ export function usageFacts(
   return {
     'Input tokens': inputTokens !== undefined && numberText(inputTokens),
     'Output tokens': outputTokens !== undefined && numberText(outputTokens),
-    Cost: costUsd !== undefined && `$${Number(costUsd.toPrecision(costUsd < 100 ? 3 : 6))}`,
+    Cost: costUsd !== undefined && costText(costUsd),
   };
 }
 
@@ -49,6 +63,9 @@ function testFacts({ test }: TestEntry): Content {
     Duration: durationMs !== undefined && durationText(durationMs),
     Reason: test.reason && codeText(test.reason),
     Group: test.group,
+    Owner: test.owner,
+    Agent: test.agent?.name,
+    'Agent version': test.agent?.version,
     Platform: test.platform,
     Viewport: test.viewport,
     Model: test.model,
@@ -63,10 +80,30 @@ function testFacts({ test }: TestEntry): Content {
   });
 }
 
-export function testPage(view: View, entry: TestEntry, run: RunEntry, offset: number): Page {
+/** Where and why it went wrong. The message stands whole, since its step may hold only a part. */
+export function failureNote({ decidingError, test }: TestEntry, link?: string): Content {
+  const { step, message } = decidingError ?? {};
+  const where = step !== undefined && html`<b>At ${link ? html`<a href="${link}">${step}</a>` : step}</b>`;
+  const tone = isFailure(test.outcome) ? 'bad' : 'quiet';
+  return (
+    (where || message !== undefined) &&
+    html`<p class="explanation deciding ${tone}">${where}<span class="verbatim">${message}</span></p>`
+  );
+}
+
+/** The test's own notes, less what `failureNote` says. */
+export function testNotes({ test, decidingError }: TestEntry, isFull: boolean): Content {
+  const isSaid =
+    test.explanation === decidingError?.message || (decidingError?.message !== undefined && !isFull);
+  return nodeNotes(isSaid ? { ...test, explanation: undefined } : test, isFull);
+}
+
+export function testPage(view: View, entry: TestEntry, run: RunEntry, history: TestHistory): Page {
   const { root } = view;
-  const { test } = entry;
+  const { test, decidingError } = entry;
   const tree = treeOf(entry, run);
+  const failing = (decidingError?.span ?? 0) - 1;
+  const offset = offsetOf(view, failing, NODES_PER_PAGE);
   const indexes = [...tree.nodes.keys()].slice(1 + offset, 1 + offset + NODES_PER_PAGE);
   const change = changeText(entry);
   const links = joined([
@@ -74,34 +111,37 @@ export function testPage(view: View, entry: TestEntry, run: RunEntry, offset: nu
     ...artifactLinks(view, test, tree.owner),
     html`<a href="${root}api/v1/tests/${entry.key}">JSON</a>`,
   ]);
+  const about = html`<section class="card">
+    ${testFacts(entry)}${facts(originFacts(view, history))}${testNotes(entry, true)}
+    ${
+      test.stdout &&
+      html`<details class="more">
+        <summary>Output</summary>
+        <p class="explanation verbatim quiet">${test.stdout}</p>
+      </details>`
+    }
+  </section>`;
+  const steps = section(
+    'steps',
+    'Steps and actions',
+    tree.nodes.length > 1 && [
+      html`<div class="card">${waterfall(view, tree, indexes, true)}</div>`,
+      estimateNote(tree.nodes),
+      pager(view, { total: tree.nodes.length - 1, limit: NODES_PER_PAGE, offset }, 'steps and actions'),
+    ],
+  );
   const body = html`<p class="muted crumb">
-      <a href="${root}runs/${run.key}">${joined([run.suite, runTitle(run), utcText(run.startTime)])}</a>
+      ${suiteLink(view, run.suite)} ·
+      <a href="${root}runs/${run.key}">${joined([runTitle(run), utcText(run.startTime)])}</a>
     </p>
     <div class="heading">
       <h1>${test.name}</h1>
-      ${testBadges(entry)}
+      <span class="grow">${testBadges(entry)}</span>
+      <span>${links}</span>
     </div>
-    ${change && notice('info', change)}
+    ${!test.clip && executionTabs(view, entry.key, 'Execution')} ${change && notice('info', change)}
     ${entry.detailDropped && notice('quiet', 'This test is past retention, so any steps and actions have been dropped.')}
-    <div class="card">
-      ${testFacts(entry)}${nodeNotes(test, true)}
-      ${
-        test.stdout &&
-        html`<details class="more">
-          <summary>Output</summary>
-          <p class="explanation verbatim quiet">${test.stdout}</p>
-        </details>`
-      }
-      <p>${links}</p>
-    </div>
-    ${
-      tree.nodes.length > 1 &&
-      html`<section>
-        <h2>Steps and actions</h2>
-        <div class="card">${waterfall(view, tree, indexes, true)}</div>
-        ${estimateNote(tree.nodes)}
-        ${pager(view, { total: tree.nodes.length - 1, limit: NODES_PER_PAGE, offset }, 'steps and actions')}
-      </section>`
-    }`;
+    ${failureNote(entry, indexes.includes(failing + 1) ? '#failure' : '?#failure')}
+    ${failing >= 0 ? [steps, about] : [about, steps]}`;
   return { title: test.name, section: 'Runs', body };
 }

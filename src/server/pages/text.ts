@@ -44,3 +44,22 @@ export function agoText(time: number, now: number): string {
 export function codeText(code: string): string {
   return code.replaceAll('_', ' ').replace(ACRONYMS, (word) => word.toUpperCase());
 }
+
+/** Four digits say enough of a measurement. Whole numbers stay as they are, since they may be ids. */
+export function figureText(value: number): string {
+  if (Number.isInteger(value)) return String(value);
+  return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
+}
+
+export function costText(usd: number): string {
+  const digits =
+    usd >= 0.1 || usd === 0
+      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+      : { maximumSignificantDigits: 2 };
+  return `$${usd.toLocaleString('en-US', digits)}`;
+}
+
+/** Only a hash is shortened: the start of a tag or a build number would name another. */
+export function commitText(commit: string): string {
+  return /^[\da-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit;
+}

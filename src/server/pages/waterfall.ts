@@ -1,9 +1,10 @@
-import { isFailure, type Outcome, spanIdOf, traceLinkOf, type TreeNode } from '../../model/index.js';
+import { type Outcome, spanIdOf, traceLinkOf, type TreeNode } from '../../model/index.js';
 import type { TestEntry } from '../api/tests.js';
+import { foldText } from './folds.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { type Described, nodeNotes, nodeTags } from './node-notes.js';
 import { type ArtifactOwner, artifactLinks, outcomeBadge, TONES, type View } from './parts.js';
-import { durationText } from './text.js';
+import { durationText, numberText } from './text.js';
 
 export const MAX_INDENT = 6;
 /** In percent of the track, so that an instant can still be seen. */
@@ -18,6 +19,8 @@ export interface TestTree {
   entry: TestEntry;
   nodes: readonly TreeNode[];
   owner: ArtifactOwner;
+  /** See `focusOf`. */
+  focus?: Set<number>;
 }
 
 export function coverOf(intervals: readonly Interval[]): Interval {
@@ -70,11 +73,16 @@ function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFu
     ? undefined
     : traceLinkOf(view.traceLink, { traceId: entry.traceId, spanId: spanIdOf(entry.key, index) });
   const notes = nodeNotes(value, isFull);
-  return html`<li class="${node.kind} depth-${Math.min(MAX_INDENT, depthOf(nodes, node))}">
+  return html`<li
+    class="${node.kind} depth-${Math.min(MAX_INDENT, depthOf(nodes, node))}"
+    ${isFull && index === entry.decidingError?.span && html`id="failure"`}
+  >
     <div class="row">
       <span class="name">
         ${outcome && outcome !== 'passed' && outcomeBadge(outcome)} ${name}
-        <span class="muted small">${joined([...nodeTags(value), ...artifactLinks(view, value, owner)])}</span>
+        <span class="muted small"
+          >${joined([...nodeTags(value, node.kind === 'step'), ...artifactLinks(view, value, owner)])}</span
+        >
       </span>
       ${bar(node, axis, outcome)}${lengthCell(node)}
       <span class="small">${outsideLink(traceLink, 'span')}</span>
@@ -83,25 +91,46 @@ function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFu
   </li>`;
 }
 
-/** The indexes of at most about `limit` nodes below the test: failures and what holds them, then the first. */
-export function tellingNodes(nodes: readonly TreeNode[], limit: number): number[] {
-  const chosen = new Set<number>();
-  for (const [index, { value }] of nodes.entries()) {
-    if (chosen.size >= limit || !value.outcome || !isFailure(value.outcome)) continue;
-    for (let each = index; each > 0; each = nodes[each]?.parent ?? 0) chosen.add(each);
+/** Splits at each node in focus, which stands alone. */
+function stretchesOf(indexes: readonly number[], focus: ReadonlySet<number>): number[][] {
+  const stretches: number[][] = [];
+  for (const [at, index] of indexes.entries()) {
+    if (at === 0 || focus.has(index) || focus.has(indexes[at - 1] ?? 0)) stretches.push([index]);
+    else stretches.at(-1)?.push(index);
   }
-  for (let index = 1; index < nodes.length && chosen.size < limit; index++) chosen.add(index);
-  return [...chosen].sort((a, b) => a - b);
+  return stretches;
 }
 
-/** Some of a test's steps and actions, on the test's own time axis. */
+/** Some of a test's steps and actions, on the test's own time axis. What is not in focus is folded. */
 export function waterfall(view: View, tree: TestTree, indexes: readonly number[], isFull: boolean): Content {
-  const axis = coverOf(tree.nodes);
+  const { nodes, focus } = tree;
+  const axis = coverOf(nodes);
+  const rowsOf = (some: readonly number[]): Content =>
+    some.map((index) => nodeRow(view, tree, index, axis, isFull));
+  const fold = (stretch: readonly number[]): Content => {
+    const [first = 0, last = first] = [stretch[0], stretch.at(-1)];
+    // A run's page lists only some, and still counts all up to the next one in focus.
+    const end = isFull
+      ? last + 1
+      : Math.min(nodes.length, ...[...(focus ?? [])].filter((index) => index > last));
+    if (focus?.has(first) || end - first === 1) return rowsOf(stretch);
+    const left = end - first - stretch.length;
+    return html`<li class="depth-${Math.min(MAX_INDENT, depthOf(nodes, nodes[first] as TreeNode))}">
+      <details class="fold">
+        <summary>${foldText(nodes.slice(first, end))}</summary>
+        <ol>
+          ${rowsOf(stretch)}
+          ${left > 0 && html`<li class="below muted small">${numberText(left)} more are under All details</li>`}
+        </ol>
+      </details>
+    </li>`;
+  };
+  const isFolded = focus !== undefined && indexes.some((index) => focus.has(index));
   return (
     indexes.length > 0 &&
     html`${axisRow('Within the test', axis)}
       <ol class="nodes">
-        ${indexes.map((index) => nodeRow(view, tree, index, axis, isFull))}
+        ${isFolded ? stretchesOf(indexes, focus).map(fold) : rowsOf(indexes)}
       </ol>`
   );
 }
