@@ -53,6 +53,7 @@ export function startExporter(args, env = {}) {
   });
   const url = logged(/Serving (http:\/\/[^/]+)/).then((match) => match[1]);
   return {
+    url,
     elapsed,
     ready: logged(/"Ready/).then(elapsed),
     scrape: async () =>

@@ -3,9 +3,18 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { manyFolders, scrapes, visibility } from './serving.js';
+import { state } from './state.js';
 import { junit, mainWorkload, tenfold } from './throughput.js';
 
-const BENCHMARKS = { 'catch-up': mainWorkload, tenfold, junit, visibility, scrapes, folders: manyFolders };
+const BENCHMARKS = {
+  'catch-up': mainWorkload,
+  tenfold,
+  junit,
+  visibility,
+  scrapes,
+  folders: manyFolders,
+  state,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (process.platform !== 'linux' || names.some((name) => !(name in BENCHMARKS))) {

@@ -34,6 +34,26 @@ groups:
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunstatenotwritable'
           dashboard_url: *exporter_dashboard
 
+      # `admin redact` and an upgrade each need room for a second copy of the state.
+      - alert: TestrunStateDiskFilling
+        expr: |
+          testrun_state_disk_free_bytes < scalar(testrun:threshold:disk_free_bytes)
+          or testrun_state_disk_free_bytes < testrun_state_size_bytes
+          or (
+            testrun_state_disk_free_bytes
+            and predict_linear(testrun_state_disk_free_bytes[1d], 4 * 86400) < 0
+            and testrun_state_disk_free_bytes offset 6h
+          )
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The state's disk is filling up.
+          description: >-
+            {{ $labels.instance }} has {{ $value | humanize1024 }}B left for its state. Free some room, or set history_retention.
+          runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunstatediskfilling'
+          dashboard_url: *exporter_dashboard
+
       - alert: TestrunWatchedFolderMissing
         expr: |
           testrun_watched_folder_up == 0

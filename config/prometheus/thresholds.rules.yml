@@ -86,6 +86,9 @@ groups:
         expr: vector(1)
 
       # --- The exporter ---
+      # 256 MiB.
+      - record: testrun:threshold:disk_free_bytes
+        expr: vector(268435456)
       - record: testrun:threshold:spans_pending
         expr: vector(50000)
       - record: testrun:threshold:unreadable_files

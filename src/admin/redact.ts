@@ -9,6 +9,11 @@ import type { AdminAction } from './action.js';
 const OWN_FIELDS = new Set(['id', 'outcome', 'result', 'state', 'kind', 'traceId', 'spanId']);
 /** Records whose keys are text from a file. */
 const NAMED_BY_FILES = new Set(['scores', 'unused']);
+const LABELS_FROM_FILES = new Set(
+  [...METRICS.values()].flatMap(({ labels }) =>
+    labels.filter(({ capped }) => capped).map(({ name }) => name),
+  ),
+);
 
 function rewriterOf(options: RedactionOptions): Rewriter {
   const redacted = (format: FormatName, contents: Partial<Run>): Run => {
@@ -48,9 +53,10 @@ function rewriterOf(options: RedactionOptions): Rewriter {
       if (summary) other(summary);
     },
     labels(metric, labels) {
-      for (const { name, capped, values } of METRICS.get(metric)?.labels ?? []) {
+      for (const { name, values } of METRICS.get(metric)?.labels ?? []) {
         const value = labels[name];
-        if (capped && value !== undefined && !values?.includes(value)) labels[name] = redactText(value);
+        if (LABELS_FROM_FILES.has(name) && value !== undefined && !values?.includes(value))
+          labels[name] = redactText(value);
       }
     },
   };

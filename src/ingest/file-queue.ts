@@ -4,6 +4,7 @@ import { asUnreadable, readFile } from '../formats/read-file.js';
 import { FORMATS } from '../formats/registry.js';
 import { DiskFolder, viewOf } from '../formats/support/disk-folder.js';
 import type { Problem, Run } from '../model/index.js';
+import type { CrashGuard } from './crash-guard.js';
 import { type FileFilter, fileFilterOf, relativeTo } from './file-filter.js';
 import { startHintOf } from './start-hint.js';
 import { type FileOrigin, type Submission, submissionOf } from './submission.js';
@@ -65,6 +66,7 @@ export class FileQueue {
     readonly entry: WatchEntry,
     private readonly options: ReadOptions,
     private readonly now: () => number,
+    private readonly guard?: Pick<CrashGuard, 'enter' | 'isFatal'>,
   ) {
     this.filter = fileFilterOf(entry, options.excluded);
     this.formats = FORMATS.filter(({ name }) => entry.formats?.includes(name) ?? true);
@@ -83,7 +85,8 @@ export class FileQueue {
 
   setRoot(root: string | undefined): void {
     const isHidden = (path: string): boolean =>
-      this.entry.ignore.length > 0 && this.filter.isHidden(relativeTo(root ?? '', path));
+      (this.guard?.isFatal(path) ?? false) ||
+      (this.entry.ignore.length > 0 && this.filter.isHidden(relativeTo(root ?? '', path)));
     this.folder = root === undefined ? undefined : new DiskFolder(root, this.options.maxFileBytes, isHidden);
   }
 
@@ -143,8 +146,10 @@ export class FileQueue {
   private readOne(queued: QueuedFile, patience: Patience): FileResult | undefined {
     const { folder, entry } = this;
     const startedAt = this.now();
-    const file = folder?.file(join(folder.root, queued.path));
     this.remove(queued.path);
+    const refusal = folder && this.guard?.enter(join(folder.root, queued.path), queued.signature);
+    if (refusal) return { files: [queued], covered: [refusal.path], submissions: [], problems: [refusal] };
+    const file = folder?.file(join(folder.root, queued.path));
     if (!folder || !file) {
       // If it is gone, the watcher will say so. If it is only out of reach, it will come back unchanged.
       this.putBack([{ ...queued, notBefore: startedAt + OUT_OF_REACH_RETRY_MS }]);

@@ -86,6 +86,12 @@ function isNewVersion({ results }: Ledger, { stored, fingerprint }: KnownMatch<T
   return fingerprint !== stored.fingerprint && !results.onceHad(stored, fingerprint);
 }
 
+/** Whether a report has results that a run lacks, and lacks some that the run has. A copy or a merge has only one of these. */
+function partsWays(ledger: Ledger, { tests }: MatchedReport, runId: number): boolean {
+  const shared = tests.known.filter(({ stored }) => stored.runId === runId).length;
+  return tests.fresh.length > 0 && shared < ledger.tests.idsOf(runId).length;
+}
+
 /**
  * Two jobs of a matrix that start in the same second can give their results the same keys. A report with other
  * labels and other figures is such a job, and gets keys of its own. With the same figures it is a copy.
@@ -111,7 +117,9 @@ export function matchReport(
   const labelSets = labelSetsOf(ledger, submission);
   const labels =
     labelSets.find((each) => ledger.results.find(suite, ownKeyOf(each, first.result))) ??
-    (others.some((each) => isNewVersion(ledger, each)) ? labelSets[0] : undefined);
+    (others.some((each) => isNewVersion(ledger, each)) || partsWays(ledger, matched, first.stored.runId)
+      ? labelSets[0]
+      : undefined);
   return labels ? matchRun(ledger, suite, withOwnKeys(run, labels), part) : matched;
 }
 

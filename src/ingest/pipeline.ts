@@ -10,6 +10,7 @@ import {
 import { messageOf } from '../model/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { type CommitContext, Committer } from './committer.js';
+import { CrashGuard, FATAL_FILES } from './crash-guard.js';
 import { entryWarnings, followLabelChanges } from './entry-changes.js';
 import { PATIENCE, type Patience } from './file-queue.js';
 import { ProblemTracker, type UnreadableFile } from './problems.js';
@@ -60,6 +61,7 @@ export class Pipeline {
   private readonly committer: Committer;
   private readonly timeouts: RunTimeouts;
   private readonly health: StateHealth;
+  private readonly guard: CrashGuard;
   private readonly upkeep: Upkeep;
   private readonly turns = new Turns();
   private lastBug: string | undefined;
@@ -75,9 +77,11 @@ export class Pipeline {
     this.timeouts = new RunTimeouts(ledger, this.problems);
     this.health = new StateHealth(options.stateDirectory, log);
     this.upkeep = new Upkeep(options.retention, context);
+    this.guard = new CrashGuard(ledger, options.stateDirectory);
     const wake = (): void => this.schedule(0);
     this.sources = options.entries.map(
-      (entry) => new Source(entry, options.read, { ...context, problems: this.problems, wake }),
+      (entry) =>
+        new Source(entry, options.read, { ...context, problems: this.problems, guard: this.guard, wake }),
     );
   }
 
@@ -96,6 +100,9 @@ export class Pipeline {
 
   /** Resolves once the files found at the start have been read. */
   async start(): Promise<void> {
+    const trialOf = (path: string): ReturnType<Source['trialOf']> =>
+      this.sources.map((source) => source.trialOf(path)).find(Boolean);
+    await this.turns.take(() => this.startingUp(() => this.guard.start(trialOf)));
     for (const source of this.sources) {
       if (!this.isStopped()) await this.startingUp(() => source.start());
     }
@@ -107,6 +114,7 @@ export class Pipeline {
     this.phase = 'stopped';
     for (const source of this.sources) source.watcher.stop();
     await this.turns.finish();
+    this.guard.stop();
   }
 
   status(): IngestStatus {
@@ -178,6 +186,7 @@ export class Pipeline {
     const atStart = isFirstStart ? PATIENCE.firstStart : PATIENCE.restart;
     for (const source of this.sources)
       await this.drain(source, this.phase === 'ready' ? PATIENCE.live : atStart);
+    this.guard.leave();
     await this.closeDueRuns(isFirstStart ? now() : asOf, settleMs);
     if (this.isStopped()) return;
     this.problems.confirm(now());
@@ -186,7 +195,7 @@ export class Pipeline {
     if (this.phase === 'catching-up') {
       this.phase = 'ready';
       this.committer.runLogLevel = 'info';
-      ledger.files.keepOnly(this.sources.map(({ id }) => id));
+      ledger.files.keepOnly([FATAL_FILES, ...this.sources.map(({ id }) => id)]);
     }
     await this.tidy();
     if (this.health.error === undefined) return;

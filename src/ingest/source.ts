@@ -1,17 +1,21 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { FORMATS } from '../formats/registry.js';
+import { isInside } from '../formats/support/disk-folder.js';
 import type { Ledger } from '../ledger/index.js';
 import { keyOf } from '../model/index.js';
 import { FolderWatcher, type WatchFunction, type WatchListener } from '../watch/index.js';
-import { relativeTo } from './file-filter.js';
+import type { CrashGuard } from './crash-guard.js';
+import { realOrSame, relativeTo } from './file-filter.js';
 import { FileQueue, type FileResult } from './file-queue.js';
 import { blockedFolderProblem, type ProblemTracker } from './problems.js';
+import type { TrialRead } from './trial-read.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
 export interface SourceContext {
   ledger: Ledger;
   problems: ProblemTracker;
+  guard: CrashGuard;
   log: Logger;
   now: () => number;
   /** Called when there is a file to read. */
@@ -44,7 +48,7 @@ export class Source implements WatchListener {
 
   constructor(
     private readonly entry: WatchEntry,
-    options: ReadOptions,
+    private readonly options: ReadOptions,
     private readonly context: SourceContext,
   ) {
     const formats = entry.formats ?? FORMATS.map(({ name }) => name);
@@ -53,7 +57,7 @@ export class Source implements WatchListener {
       0,
       12,
     );
-    this.queue = new FileQueue(entry, options, context.now);
+    this.queue = new FileQueue(entry, options, context.now, context.guard);
     const { sweepIntervalMs } = entry;
     this.watcher = new FolderWatcher(
       entry.path,
@@ -71,6 +75,17 @@ export class Source implements WatchListener {
     if (this.queue.root === undefined) return;
     for (const path of this.alreadyRead.keys()) this.removedPaths.push(path);
     this.alreadyRead = undefined;
+  }
+
+  /** How another process can read a file just as this folder would, if it is in it. */
+  trialOf(path: string): TrialRead | undefined {
+    const root = realOrSame(this.entry.path);
+    if (!isInside(root, path)) return undefined;
+    const [entry, options] = [
+      { ...this.entry, pathPattern: undefined },
+      { ...this.options, ownerOf: undefined },
+    ];
+    return { entry, options, root, path: relativeTo(root, path) };
   }
 
   status(): FolderStatus {

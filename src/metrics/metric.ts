@@ -12,6 +12,8 @@ export interface Label {
   values?: readonly string[];
   /** It takes text from a file, so the number of its values is limited. */
   capped?: boolean;
+  /** Its values follow one another and do not return, so one is idle once later results have gone without it. */
+  isVersion?: boolean;
 }
 
 export interface Metric {

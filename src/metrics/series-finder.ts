@@ -1,6 +1,6 @@
 import type { SeriesRecord, TotalsStore } from '../ledger/index.js';
 import { groupBy } from '../model/index.js';
-import { labelsOf, type Metric, OTHER, sizeOf } from './metric.js';
+import { type Label, labelsOf, type Metric, OTHER, sizeOf } from './metric.js';
 
 /** Several capped labels on one metric must not multiply without bound. */
 const SERIES_PER_VALUE = 10;
@@ -8,7 +8,7 @@ const SERIES_PER_VALUE = 10;
 export interface LabelCap {
   valueLimit: number;
   /** Whether a series has stood still for so long that it may give up its place. */
-  isIdle(series: SeriesRecord): boolean;
+  isIdle(series: SeriesRecord, label: Label): boolean;
 }
 
 export interface SeriesListener {
@@ -52,7 +52,8 @@ export class SeriesFinder {
 
   private fold(labels: Record<string, string>): void {
     const { valueLimit } = this.cap;
-    for (const { name, capped, values = [] } of this.place.metric.labels) {
+    for (const label of this.place.metric.labels) {
+      const { name, capped, values = [] } = label;
       const value = labels[name] ?? '';
       if (!capped || values.includes(value)) continue;
       const hasRoom = (): boolean => {
@@ -63,7 +64,7 @@ export class SeriesFinder {
         );
       };
       let fits = hasRoom();
-      while (!fits && this.retireIdleValue(name, [value, OTHER, ...values])) fits = hasRoom();
+      while (!fits && this.retireIdleValue(label, [value, OTHER, ...values])) fits = hasRoom();
       if (fits) continue;
       labels[name] = OTHER;
       this.listener.folded(name);
@@ -71,11 +72,12 @@ export class SeriesFinder {
   }
 
   /** Takes the value that has been idle for longest off the page. Its totals go on from there if it returns. */
-  private retireIdleValue(label: string, spared: readonly string[]): boolean {
-    const isIdle = (series: SeriesRecord): boolean => !this.used.has(series) && this.cap.isIdle(series);
+  private retireIdleValue(label: Label, spared: readonly string[]): boolean {
+    const isIdle = (series: SeriesRecord): boolean =>
+      !this.used.has(series) && this.cap.isIdle(series, label);
     if (!this.series().some(isIdle)) return false;
     const lastUse = (all: SeriesRecord[]): number => Math.max(...all.map(({ happenedAt }) => happenedAt));
-    const [oldest] = [...groupBy(this.series(), (series) => series.labels[label] ?? '')]
+    const [oldest] = [...groupBy(this.series(), (series) => series.labels[label.name] ?? '')]
       .flatMap(([value, all]) => (!spared.includes(value) && all.every(isIdle) ? [all] : []))
       .sort((a, b) => lastUse(a) - lastUse(b));
     for (const series of oldest ?? []) this.totals.changeSeries(series, { retiredAt: this.place.now });

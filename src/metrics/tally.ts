@@ -62,8 +62,9 @@ export class Tally {
     const time = timeOfIncrement(happenedAt, now);
     const cap: LabelCap = {
       valueLimit: limits.labelValueLimit,
-      // A backlog is recorded in moments, so the results' own times count too.
-      isIdle: (series) => Math.max(now - series.recordedAt, time - series.happenedAt) > limits.idleAfterMs,
+      // A backlog is recorded in moments, so for a version the results' own times count too.
+      isIdle: (series, { isVersion }) =>
+        Math.max(now - series.recordedAt, isVersion ? time - series.happenedAt : 0) > limits.idleAfterMs,
     };
     const take = (tally: Tally): void => {
       for (const [metric, cells] of tally.cells) {

@@ -90,6 +90,33 @@ tests:
       - { alertname: TestrunSeriesCapReached, eval_time: 20m, exp_alerts: [] }
       - { alertname: TestrunThresholdsMissing, eval_time: 20m, exp_alerts: [] }
 
+  - name: one disk is nearly full, one will be in two days, and one is large and steady
+    interval: 5m
+    input_series:
+      - series: testrun_state_disk_free_bytes{instance="low"}
+        values: 104857600x100
+      - series: testrun_state_disk_free_bytes{instance="falling"}
+        values: 6442450944-10485760x100
+      - series: testrun_state_disk_free_bytes{instance="steady"}
+        values: 6442450944-1000x100
+    alert_rule_test:
+      - { alertname: TestrunStateDiskFilling, eval_time: 10m, exp_alerts: [] }
+      - alertname: TestrunStateDiskFilling
+        eval_time: 8h
+        exp_alerts:
+          - exp_labels: { instance: low, severity: warning }
+            exp_annotations:
+              summary: The state's disk is filling up.
+              description: low has 100MiB left for its state. Free some room, or set history_retention.
+              runbook_url: docs/alerts.md#testrunstatediskfilling
+              dashboard_url: http://localhost:3000/d/testrun-exporter
+          - exp_labels: { instance: falling, severity: warning }
+            exp_annotations:
+              summary: The state's disk is filling up.
+              runbook_url: docs/alerts.md#testrunstatediskfilling
+              dashboard_url: http://localhost:3000/d/testrun-exporter
+              description: falling has 5.062GiB left for its state. Free some room, or set history_retention.
+
   - name: the disk is full and a folder is gone
     interval: 1m
     input_series:

@@ -87,7 +87,7 @@ export const EVALUATION = {
     'agent_tests_total',
     'Test executions against each agent and version of it.',
     capped('agent_name'),
-    capped('agent_version'),
+    { ...capped('agent_version'), isVersion: true },
     label('outcome'),
   ),
   categoryTests: counter(
