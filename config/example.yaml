@@ -52,3 +52,4 @@ watch:
 
 ## How long steps and actions are kept. Totals and summaries are kept for good.
 # retention: 30d
+# history_retention: 400d

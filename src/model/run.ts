@@ -80,6 +80,9 @@ export type Run = z.infer<typeof runSchema>;
 /** What a run says about itself, without its results. */
 export type RunHeader = Omit<Run, 'groups' | 'tests' | 'pendingTests'>;
 
+/** Why a run stopped early that gave no reason itself: its report never finished, or shards are missing. */
+export const CUT_SHORT = 'cut_short';
+
 export function isDefaultBranch(branch: string, defaultBranch: string | undefined): boolean {
   return defaultBranch === undefined ? branch === 'main' || branch === 'master' : branch === defaultBranch;
 }

@@ -1,11 +1,13 @@
 /** States that released versions made with scripts/state-fixture.js. Each must open, whole, for good. */
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import Sqlite from 'better-sqlite3';
 import { strFromU8, unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { STATE_VERSION } from '../../src/ledger/schema.js';
+import { startCli, startExporter } from '../support/cli.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { parseMetrics } from '../support/metrics-text.js';
 import { startReceiver } from '../support/receiver.js';
@@ -80,3 +82,44 @@ describe.each(Array.from({ length: STATE_VERSION }, (_, index) => index + 1))(
     });
   },
 );
+
+describe('an upgrade from version 1', () => {
+  const COPIES = 30_000;
+
+  /** The fixture, with so many more executions of one test that an upgrade takes a while. */
+  function largeState() {
+    const state = writeTree(tempDir(), { 'ledger.db': gunzipSync(read('version-1/ledger.db.gz')) });
+    const old = new Sqlite(join(state, 'ledger.db'));
+    old.exec(`
+      CREATE TEMP TABLE copies AS
+        WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${COPIES})
+        SELECT 1000 + n AS copy, tests.*, recorded_at, body
+        FROM numbers, (SELECT * FROM tests WHERE outcome = 'passed' AND summary ->> 'steps' IS NULL LIMIT 1) AS tests
+          JOIN documents ON documents.id = document_id;
+      INSERT INTO documents SELECT copy, recorded_at, json_set(body, '$.key', printf('%032x', copy)) FROM copies;
+      INSERT INTO tests SELECT copy, printf('%032x', copy), run_id, part_id, history_key, fingerprint, abandoned, outcome,
+        start_time, end_time, trace_id, root, copy, summary FROM copies`);
+    const results = old
+      .prepare('SELECT (SELECT count(*) FROM tests) + (SELECT count(*) FROM groups)')
+      .pluck()
+      .get();
+    old.close();
+    return { state, results, args: [tempDir(), '--state-dir', state] };
+  }
+
+  it('shows its progress, and loses nothing to a kill -9 in the middle', async () => {
+    const { state, results, args } = largeState();
+    const first = startCli(['serve', ...args, '--port', '0']);
+    await new Promise((resolve) =>
+      first.child.stderr.on('data', () => / 20% of /.test(first.output.stderr) && resolve()),
+    );
+    await first.stop('SIGKILL');
+
+    const { stderr } = await (await startExporter(args)).stop();
+    expect(first.output.stderr + stderr).toMatch(/Upgrading the state from version 1 to 2: 100%/);
+    const upgraded = new Sqlite(join(state, 'ledger.db'));
+    expect(upgraded.prepare('SELECT count(*) FROM results').pluck().get()).toBe(results);
+    upgraded.close();
+    expect(readdirSync(state).sort()).toEqual(['ledger.db', 'ledger.lock', 'reading']);
+  });
+});

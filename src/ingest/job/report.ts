@@ -1,5 +1,5 @@
 import type { Ledger } from '../../ledger/index.js';
-import type { Run } from '../../model/index.js';
+import { CUT_SHORT, type Run } from '../../model/index.js';
 import { keepOnlyLinkedArtifacts } from '../push/pushed-document.js';
 import { ownOutcomeOf } from '../run-parts.js';
 import type { MergedRun } from './merge.js';
@@ -13,6 +13,7 @@ export function reportOf(ledger: Ledger, { record, share }: MergedRun): Run {
     shard: share ? share.first.run.shard : record.header.shard,
     outcome: own.outcome,
     explanation: [record.header.explanation, own.explanation].filter(Boolean).join(' ') || undefined,
+    stoppedEarly: record.header.stoppedEarly ?? (own.explanation === undefined ? undefined : CUT_SHORT),
     completion: 'complete',
     batch: undefined,
     timeoutMs: undefined,

@@ -4,6 +4,7 @@ import {
   type Action,
   allSteps,
   cacheStatusOf,
+  CUT_SHORT,
   didRun,
   spanIdOf,
   type Step,
@@ -160,7 +161,7 @@ export function countClosedRun(tally: Tally, run: RunRecord): void {
   const example = { traceId: run.trace.traceId, spanId: run.trace.spanId, time: run.endTime };
   tally.add(RUNS.runs, [run.outcome ?? 'incomplete'], 1, example);
   tally.observe(RUNS.duration, NO_LABELS, seconds(run.summary?.durationMs), example);
-  if (run.header.stoppedEarly !== undefined)
+  if (run.header.stoppedEarly !== undefined && run.header.stoppedEarly !== CUT_SHORT)
     tally.add(RUNS.stoppedEarly, [run.header.stoppedEarly], 1, example);
   countRunEvaluation(tally, run);
 }

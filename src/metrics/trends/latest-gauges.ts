@@ -1,11 +1,8 @@
 import { type ClosedRun, LIST_LENGTH, ratiosOf, type ScopeReport } from '../../history/index.js';
-import { countOutcomes, spanIdOf } from '../../model/index.js';
+import { countOutcomes, CUT_SHORT, spanIdOf } from '../../model/index.js';
 import { type Gauges, seconds, UNSPECIFIED } from '../metric.js';
 import { LATEST } from './catalogue.js';
 import { failingStepOf, testLabelsOf } from './series-labels.js';
-
-/** The reason of a run that gave none itself: its report never finished, or shards are missing. */
-const CUT_SHORT = 'cut_short';
 
 function runLabelsOf({ record: { trace, branch, commit, outcome } }: ClosedRun): string[] {
   return [trace.traceId, trace.spanId, branch ?? '', commit ?? '', outcome ?? 'incomplete'];
