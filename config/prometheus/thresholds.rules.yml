@@ -1,4 +1,5 @@
 # Every threshold and base URL that the alerts use. Change them here, and reload Prometheus.
+# They are in several groups because Mimir allows 20 rules in each.
 groups:
   - name: testrun-thresholds
     rules:
@@ -32,7 +33,8 @@ groups:
       - record: testrun:threshold:cache_error_steps
         expr: vector(3)
 
-      # --- Tests ---
+  - name: testrun-thresholds-tests
+    rules:
       # Failures in a row before a newly broken test alerts.
       - record: testrun:threshold:broken_streak
         expr: vector(2)
@@ -60,6 +62,13 @@ groups:
       - record: testrun:threshold:overdue_factor
         expr: vector(1.5)
 
+  - name: testrun-thresholds-evaluations
+    rules:
+      # --- Agent evaluations ---
+      # Steps for which the judge had no answer, as a share of those put to it.
+      - record: testrun:threshold:judge_unanswered
+        expr: vector(0.5)
+
       # --- Safety scenarios. The Halos guide gives these as guidance, not as acceptance criteria ---
       - record: testrun:threshold:unmute_correct
         expr: vector(0.95)
@@ -85,7 +94,8 @@ groups:
       - record: testrun:threshold:tripwire_detection
         expr: vector(1)
 
-      # --- The exporter ---
+  - name: testrun-thresholds-exporter
+    rules:
       # 256 MiB.
       - record: testrun:threshold:disk_free_bytes
         expr: vector(268435456)

@@ -100,6 +100,17 @@ export const scenarioHealthSchema = z
 export type Figure = z.infer<typeof figureSchema>;
 export type ScenarioHealth = z.infer<typeof scenarioHealthSchema>;
 
+function isWithin(value: number, { min = value, max = value }: FigureSource['healthy']): boolean {
+  return value >= min && value <= max;
+}
+
+/** However few frames are behind the figure. `undefined` where the run lacks it. */
+export function isOutOfRange(scenario: Scenario, name: FigureName): boolean | undefined {
+  const { read, healthy }: FigureSource = FIGURES[name];
+  const { value } = read(scenario);
+  return value === undefined ? undefined : !isWithin(value, healthy);
+}
+
 function judgeFigure(scenario: Scenario, name: FigureName): Figure {
   const { read, healthy }: FigureSource = FIGURES[name];
   const { value, frames, neverReactedClips, targeted } = read(scenario);
@@ -109,7 +120,7 @@ function judgeFigure(scenario: Scenario, name: FigureName): Figure {
     if (targeted === false) return 'not_targeted';
     if (value === undefined) return 'no_data';
     if (frames !== undefined && frames < FEW_FRAMES) return 'few_frames';
-    return value >= (healthy.min ?? value) && value <= (healthy.max ?? value) ? 'healthy' : 'unhealthy';
+    return isWithin(value, healthy) ? 'healthy' : 'unhealthy';
   };
   return { name, value, healthy, status: statusOf(), frames, neverReactedClips };
 }

@@ -14,6 +14,8 @@ import {
   type WindowSizes,
   windowsOf,
 } from './runs/windows.js';
+import { type ScenarioReport, scenarioReportsOf } from './safety/scenario-reports.js';
+import { type SymptomsReport, symptomsReportOf } from './symptoms/index.js';
 import { defaultScopeOf } from './tests/branches.js';
 import type { BrokenTests } from './tests/breakages.js';
 import type { SpendingReport } from './tests/spending.js';
@@ -53,8 +55,9 @@ export interface ScopeReport {
   /** Without those that are quarantined. */
   broken: BrokenTests[];
   spending: SpendingReport;
-  /** The newest run of each safety scenario that is not idle. */
-  scenarios: StoredGroup[];
+  symptoms: SymptomsReport;
+  /** The safety scenarios that are not idle. */
+  scenarios: ScenarioReport[];
 }
 
 const RUNS_LISTED = 30;
@@ -104,6 +107,9 @@ export async function reportOn(
   const failureIds = runs.slice(0, LIST_LENGTH).flatMap(({ digest }) => digest.failures);
   const ageOf = ({ recordedAt, endTime }: StoredGroup): number =>
     'now' in moment ? moment.now - recordedAt : until - endTime;
+  const scenarios = ledger.groups
+    .newestScenarios({ scopeId: scope.id, until, limit: labelValueLimit })
+    .filter((stored) => ageOf(stored) <= options.idleAfterMs);
   return {
     scope,
     expectedIntervalMs: options.expectedIntervalMs(scope.labels.suite),
@@ -117,8 +123,7 @@ export async function reportOn(
     tests: await testsReportOf(records, survey, testSeriesLimit),
     broken: survey.breakages.report(ledger, labelValueLimit),
     spending: survey.spending.report(records),
-    scenarios: ledger.groups
-      .newestScenarios({ scopeId: scope.id, until, limit: labelValueLimit })
-      .filter((stored) => ageOf(stored) <= options.idleAfterMs),
+    symptoms: symptomsReportOf(history, { states: survey.states, isQuarantined, limit: labelValueLimit }),
+    scenarios: scenarioReportsOf(ledger, scenarios, { scopeId: scope.id, until }),
   };
 }

@@ -10,6 +10,7 @@ const IS_GROUP = `kind >= ${KIND.group} AND NOT is_replaced`;
 const IS_NOTABLE = `(kind > 2 OR (kind = 2 AND results.outcome IS NOT NULL)) AND NOT is_replaced`;
 /** As with runs, nothing ran after it was recorded. */
 const RAN_AT = 'min(results.start_time, coalesce(closed_at, active_at))';
+const NEWEST_FIRST = `${RAN_AT} DESC, results.start_time DESC, results.id DESC`;
 
 export interface ScenarioQuery {
   scopeId: number;
@@ -65,13 +66,30 @@ export class GroupStore {
       `WHERE results.id IN (
          SELECT id FROM (
            SELECT results.id, row_number() OVER (
-             PARTITION BY case_id ORDER BY ${RAN_AT} DESC, results.start_time DESC, results.id DESC) AS position
+             PARTITION BY case_id ORDER BY ${NEWEST_FIRST}) AS position
            FROM results INDEXED BY results_notable CROSS JOIN runs ON runs.id = run_id
            WHERE ${IS_NOTABLE} AND kind = ${KIND.scenario} AND scope_id = @scopeId AND ${END_TIME} <= @until)
          WHERE position = 1)
        ORDER BY start_time DESC LIMIT @limit`,
       query,
     );
+  }
+
+  /** A scenario's runs that can be trusted, newest first. Each is read only when it is asked for. */
+  *trustedRunsOf(
+    query: Omit<ScenarioQuery, 'limit'> & { caseId: number },
+  ): Generator<StoredGroup, undefined> {
+    const ids = this.db.column<number>(
+      `SELECT results.id FROM results INDEXED BY results_by_case CROSS JOIN runs ON runs.id = run_id
+       WHERE case_id = @caseId AND kind = ${KIND.scenario} AND NOT is_replaced AND scope_id = @scopeId
+         AND ${END_TIME} <= @until
+       ORDER BY ${NEWEST_FIRST}`,
+      query,
+    );
+    for (const id of ids) {
+      const [stored] = this.select('WHERE results.id = ?', id);
+      if (stored && stored.group.scenario?.trusted !== false) yield stored;
+    }
   }
 
   private select(clause: string, ...parameters: unknown[]): StoredGroup[] {

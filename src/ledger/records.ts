@@ -43,6 +43,12 @@ export interface Cause {
   message: string;
 }
 
+/** How often something happened in a test, and the span where it first did; see `spanIdOf`. */
+export interface Sighting {
+  count: number;
+  span: number;
+}
+
 /** What history needs of a test besides its outcome and times. They outlast its steps, and a plain pass has none. */
 export interface TestFigures {
   reason?: string;
@@ -56,6 +62,11 @@ export interface TestFigures {
   outputTokens?: number;
   costUsd?: number;
   steps?: StepSummary[];
+  /** Steps that were put to a judge, and those for which it had no answer. */
+  judgeAsked?: number;
+  judgeSilent?: Sighting;
+  /** By event, for a test that passed. */
+  siteErrors?: Record<string, Sighting>;
 }
 
 export interface CacheCounts {
@@ -84,6 +95,9 @@ export interface RunSummary {
   /** Absent where no report gives any time. */
   durationMs?: number;
   cache?: CacheCounts;
+  judge?: { asked: number; unanswered: number };
+  /** By event, in the tests that passed. Absent, rather than empty, for a run from before they were counted. */
+  siteErrors?: Record<string, { tests: number; errors: number }>;
   inputTokens?: number;
   outputTokens?: number;
   costUsd?: number;

@@ -70,7 +70,7 @@ function* expireDetail(ledger: Ledger, recordedBefore: number, unsentFrom: numbe
   }
 }
 
-/** A scope's newest run and each scenario's stay, or their alerts would end with nothing mended. */
+/** A scope's newest run, and each scenario's newest and last trusted, stay, or their alerts would end with nothing mended. */
 function expiredRuns(
   ledger: Ledger,
   ranBefore: number,
@@ -87,7 +87,11 @@ function expiredRuns(
       { scopeId, ranBefore, unsentFrom },
     );
     const scenarios = old.length > 0 ? ledger.groups.newestScenarios({ scopeId, until, limit: -1 }) : [];
-    return old.filter(({ id }) => !scenarios.some(({ runId }) => runId === id));
+    const verdicts = scenarios.flatMap(
+      ({ caseId }) => ledger.groups.trustedRunsOf({ scopeId, until, caseId }).next().value ?? [],
+    );
+    const kept = new Set([...scenarios, ...verdicts].map(({ runId }) => runId));
+    return old.filter(({ id }) => !kept.has(id));
   });
 }
 

@@ -114,6 +114,12 @@ export class TestStore {
     );
   }
 
+  /** The earliest test of a run whose figures have something at this JSON path. */
+  firstWithFigure(runId: number, path: string): TestRecord | undefined {
+    const clause = `WHERE results.run_id = ? AND ${IS_TEST} AND results.summary -> ? IS NOT NULL`;
+    return this.select(`${clause} ORDER BY results.start_time, results.id LIMIT 1`, runId, path)[0];
+  }
+
   /** Of the tests that have any, in the order they were recorded. */
   figuresOf(runId: number): TestFigures[] {
     const sql = `SELECT summary FROM results WHERE run_id = ? AND ${IS_TEST} AND summary IS NOT NULL ORDER BY id`;

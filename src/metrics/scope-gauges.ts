@@ -7,6 +7,7 @@ import { setConfigurationGauges } from './trends/configuration-gauges.js';
 import { setBreakageGauges, setSpendingGauges } from './trends/explanation-gauges.js';
 import { setLatestGauges } from './trends/latest-gauges.js';
 import { setSuiteGauges } from './trends/suite-gauges.js';
+import { setSymptomGauges } from './trends/symptom-gauges.js';
 import { setTestGauges } from './trends/test-gauges.js';
 
 /** By bytes, since two texts that are not valid Unicode can differ here and be the same on the page. */
@@ -21,12 +22,13 @@ export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[]
     setLatestGauges(gauges, report);
     setSuiteGauges(gauges, report);
     setConfigurationGauges(gauges, report);
+    setSymptomGauges(gauges, report);
     setCacheGauges(gauges, report, options.labelValueLimit);
     setTestGauges(gauges, report, options.testSeriesLimit);
     setBreakageGauges(gauges, report);
     if (options.testSeriesLimit > 0) setSpendingGauges(gauges, report);
   }
-  for (const stored of report.scenarios) setScenarioGauges(gauges, stored);
+  for (const scenario of report.scenarios) setScenarioGauges(gauges, scenario);
   const seen = new Set<string>();
   return gauges.samples
     .filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size)

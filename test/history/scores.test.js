@@ -212,6 +212,13 @@ describe('scores', () => {
     expect([B.costPerSuccessUsd, C.passRatio]).toEqual([undefined, undefined]);
   });
 
+  it("are on the suite's page, with each benchmark's best first", async () => {
+    const service = await startReading({ files: OWN_FILES.twobench });
+    expect(await service.text('/suites/shop')).toMatch(
+      /easy B 100% 83\.9% to 100% ?, 20 cases easy A 90%.* hard B 60%.* hard A 40%/,
+    );
+  });
+
   it('are capped, and keep those that ran last', async () => {
     const files = nights(
       5,

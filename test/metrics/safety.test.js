@@ -57,9 +57,8 @@ describe('scenario gauges', () => {
     }
   });
 
-  it('say only that a scenario is untrusted once its newest run has no graded clip', async () => {
-    const service = await start(rich);
-    await service.land(sweepFiles({ 'fast-5min': [{ error: 'no ground truth' }] }, NEXT_DAY));
+  it('say only that a scenario is untrusted where it has had no graded clip', async () => {
+    const service = await start(sweepFiles({ 'fast-5min': [{ error: 'no ground truth' }] }, NEXT_DAY));
     const gauges = Object.entries(gaugesOf(await service.metrics(), 'fast'));
     expect(Object.fromEntries(gauges.filter(([name]) => !name.startsWith('trace_info')))).toEqual({
       last_run_timestamp_seconds: (NEXT_DAY.start + 10 * MINUTE) / 1000 + 20,

@@ -11,9 +11,8 @@ function readAll(folder, suffix) {
     .map((name) => parse(readFileSync(join(PROJECT, folder, name), 'utf8'), { merge: true }));
 }
 
-const RULES = readAll('config/prometheus', '.rules.yml').flatMap(({ groups }) =>
-  groups.flatMap((g) => g.rules),
-);
+const GROUPS = readAll('config/prometheus', '.rules.yml').flatMap(({ groups }) => groups);
+const RULES = GROUPS.flatMap(({ rules }) => rules);
 const ALERTS = RULES.filter(({ alert }) => alert);
 const RECORDED = RULES.flatMap(({ record }) => record ?? []);
 const CASES = readAll('config/prometheus/tests', '.test.yml').flatMap(({ tests }) => tests);
@@ -57,6 +56,11 @@ describe('the alert rules', () => {
     }
   });
 
+  it('come in groups that Mimir takes: at most 20 rules, under a name of their own', () => {
+    expect(GROUPS.filter(({ rules }) => rules.length > 20).map(({ name }) => name)).toEqual([]);
+    expect(new Set(GROUPS.map(({ name }) => name)).size).toBe(GROUPS.length);
+  });
+
   it('use every recorded series, and none that is not recorded', () => {
     const used = RULES.flatMap((rule) => captures(textOf(rule), /\b(testrun:[\w:]+)/g));
     expect([...new Set(used)].sort()).toEqual(RECORDED.toSorted());
@@ -64,7 +68,9 @@ describe('the alert rules', () => {
 
   it('keep figures out of labels, and link to a dashboard', () => {
     for (const { labels, annotations } of ALERTS) {
-      expect(labels).toEqual({ severity: expect.stringMatching(/^(critical|warning|info)$/) });
+      // An empty value takes a label off.
+      const added = Object.fromEntries(Object.entries(labels).filter(([, value]) => value !== ''));
+      expect(added).toEqual({ severity: expect.stringMatching(/^(critical|warning|info)$/) });
       expect(annotations.summary).not.toContain('{{');
       expect(annotations.dashboard_url).toMatch(
         /\/d\/testrun-(overview|cache|tests|safety|agents|exporter)\b/,

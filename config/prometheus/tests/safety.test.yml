@@ -53,7 +53,7 @@ tests:
       - { alertname: TestrunMissedIntervals, eval_time: 2m, exp_alerts: [] }
       - { alertname: TestrunScenarioDegraded, eval_time: 2m, exp_alerts: [] }
 
-  - name: an untrusted scenario raises its own alert in place of the others
+  - name: a scenario that was never trusted raises its own alert in place of the others
     interval: 1m
     input_series:
       - series: testrun_scenario_trusted{suite="rig", ref_kind="default", scenario="fast"}
@@ -92,6 +92,8 @@ tests:
         values: 1x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunScenarioUntrusted
         eval_time: 2m
@@ -101,9 +103,10 @@ tests:
               summary: "A scenario's results cannot be trusted."
               description: >-
                 In scenario fast of suite rig, the run says nothing about safety: gt_frozen,
-                perception_likely_dead. Its other alerts are held back.
+                perception_likely_dead. It has had no trusted run.
               runbook_url: docs/alerts.md#testrunscenariountrusted
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - { alertname: TestrunUnmuteIncorrect, eval_time: 2m, exp_alerts: [] }
@@ -126,6 +129,8 @@ tests:
         values: 0x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunScenarioUntrusted
         eval_time: 2m
@@ -134,10 +139,10 @@ tests:
             exp_annotations:
               summary: "A scenario's results cannot be trusted."
               description: >-
-                In scenario fast of suite rig, the run says nothing about safety: no clip was graded. Its
-                other alerts are held back.
+                In scenario fast of suite rig, the run says nothing about safety: no clip was graded. It has had no trusted run.
               runbook_url: docs/alerts.md#testrunscenariountrusted
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
 
@@ -158,6 +163,8 @@ tests:
         values: 1x2
       - series: testrun_trace_link_info{template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunUnmuteIncorrect
         eval_time: 2m
@@ -170,6 +177,7 @@ tests:
                 for it.
               runbook_url: docs/alerts.md#testrununmuteincorrect
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: http://jaeger/trace/a5?uiFind=b5
       - alertname: TestrunUnmuteSlow
@@ -181,6 +189,7 @@ tests:
               description: 'In scenario fast of suite rig, the alarm took up to 1.2 s to sound.'
               runbook_url: docs/alerts.md#testrununmuteslow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: http://jaeger/trace/a5?uiFind=b5
 
@@ -197,6 +206,8 @@ tests:
         values: 4000x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunUnmuteIncorrect
         eval_time: 2m
@@ -209,6 +220,7 @@ tests:
                 for it. The clips show the signature of the known Safety Core counter drift.
               runbook_url: docs/alerts.md#testrununmuteincorrect
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
 
@@ -231,6 +243,8 @@ tests:
         values: 1x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunUnmuteIncorrect
         eval_time: 2m
@@ -243,6 +257,7 @@ tests:
                 for it.
               runbook_url: docs/alerts.md#testrununmuteincorrect
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunUnmuteNever
@@ -256,6 +271,7 @@ tests:
                 clips.
               runbook_url: docs/alerts.md#testrununmutenever
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunMuteIncorrect
@@ -269,6 +285,7 @@ tests:
                 called for silence.
               runbook_url: docs/alerts.md#testrunmuteincorrect
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunMuteNever
@@ -282,6 +299,7 @@ tests:
                 clips.
               runbook_url: docs/alerts.md#testrunmutenever
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
 
@@ -300,6 +318,8 @@ tests:
         values: 5.5x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunMuteIncorrect
         eval_time: 2m
@@ -312,6 +332,7 @@ tests:
                 called for silence.
               runbook_url: docs/alerts.md#testrunmuteincorrect
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunMuteSlow
@@ -323,6 +344,7 @@ tests:
               description: 'In scenario fast of suite rig, the alarm took up to 5.5 s to fall silent.'
               runbook_url: docs/alerts.md#testrunmuteslow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
 
@@ -361,6 +383,8 @@ tests:
         values: 2x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunMatchMeanLow
         eval_time: 2m
@@ -371,6 +395,7 @@ tests:
               description: 'In scenario fast of suite rig, the mean match of the clips is 89%.'
               runbook_url: docs/alerts.md#testrunmatchmeanlow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunMatchMedianLow
@@ -382,6 +407,7 @@ tests:
               description: 'In scenario fast of suite rig, the median match of the clips is 94%.'
               runbook_url: docs/alerts.md#testrunmatchmedianlow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunClipPassRatioLow
@@ -393,6 +419,7 @@ tests:
               description: 'In scenario fast of suite rig, only 50% of the graded clips are PASS.'
               runbook_url: docs/alerts.md#testrunclippassratiolow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
       - alertname: TestrunMissedIntervals
@@ -405,6 +432,7 @@ tests:
                 In scenario fast of suite rig, the expected state was not reached in 2 of the intervals.
               runbook_url: docs/alerts.md#testrunmissedintervals
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
 
@@ -421,6 +449,8 @@ tests:
         values: 1x2
       - series: testrun_trace_link_info{template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunEventDetectionLow
         eval_time: 2m
@@ -431,6 +461,7 @@ tests:
               description: 'In scenario fast of suite rig, only 94% of the roi events were detected.'
               runbook_url: docs/alerts.md#testruneventdetectionlow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: http://jaeger/trace/a5?uiFind=b5
           - exp_labels: { event: tw_in, ref_kind: default, scenario: fast, severity: warning, suite: rig }
@@ -439,6 +470,7 @@ tests:
               description: 'In scenario fast of suite rig, only 99% of the tw_in events were detected.'
               runbook_url: docs/alerts.md#testruneventdetectionlow
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: http://jaeger/trace/a5?uiFind=b5
 
@@ -451,6 +483,8 @@ tests:
         values: 1x2
       - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a5", span_id="b5"}
         values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunScenarioDegraded
         eval_time: 2m
@@ -462,5 +496,61 @@ tests:
                 In scenario fast of suite rig, the verdicts stand, but the report warns of: analyze_errors.
               runbook_url: docs/alerts.md#testrunscenariodegraded
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
               trace_id: a5
               trace_url: ''
+
+  - name: the last trusted verdict stands, with its worst clips and its commit
+    interval: 1m
+    input_series:
+      - series: testrun_scenario_trusted{suite="rig", ref_kind="default", scenario="fast"}
+        values: 0x2
+      - series: testrun_scenario_banner{suite="rig", ref_kind="default", scenario="fast", banner="psf_feed_dead"}
+        values: 1x2
+      - series: testrun_scenario_trace_info{suite="rig", ref_kind="default", scenario="fast", trace_id="a6", span_id="b6"}
+        values: 1x2
+      - series: testrun_safety_verdict_timestamp_seconds{suite="rig", ref_kind="default", scenario="fast", commit="bad2", trace_id="a5", span_id="b5"}
+        values: 60x2
+      - series: testrun_scenario_unmute_never_reacted_clips{suite="rig", ref_kind="default", scenario="fast"}
+        values: 2x2
+      - series: testrun_safety_worst_clip_rank{suite="rig", ref_kind="default", scenario="fast", scenario_figure="unmute_never", test_key="k1", trace_id="a5", span_id="c1", first_run_time="2026-11-02 02:00 UTC", first_commit="bad1", last_good_commit="good1"}
+        values: 2x2
+      - series: testrun_safety_worst_clip_rank{suite="rig", ref_kind="default", scenario="fast", scenario_figure="unmute_never", test_key="k2", trace_id="a5", span_id="c2", first_run_time="2026-11-02 02:00 UTC", first_commit="bad1", last_good_commit="good1"}
+        values: 1x2
+      - series: testrun_safety_worst_clip_rank{suite="rig", ref_kind="default", scenario="fast", scenario_figure="mute_lag", test_key="k3", trace_id="a5", span_id="c3"}
+        values: 1x2
+      - series: testrun_trace_link_info{template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
+        values: 1x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
+    alert_rule_test:
+      - alertname: TestrunUnmuteNever
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { ref_kind: default, scenario: fast, severity: critical, suite: rig }
+            exp_annotations:
+              summary: The alarm never sounded.
+              description: >-
+                In scenario fast of suite rig, the alarm should have sounded and never did in 2 of the clips.
+                It has been outside the healthy range since commit bad1, in the run of 2026-11-02 02:00 UTC
+                (last good: good1). The newest run cannot be trusted, so this verdict stands. The worst clips:
+                http://exporter/tests/k2 http://exporter/tests/k1
+              runbook_url: docs/alerts.md#testrununmutenever
+              dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
+              trace_id: a5
+              trace_url: http://jaeger/trace/a5?uiFind=c2
+      - alertname: TestrunScenarioUntrusted
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { ref_kind: default, scenario: fast, severity: warning, suite: rig }
+            exp_annotations:
+              summary: "A scenario's results cannot be trusted."
+              description: >-
+                In scenario fast of suite rig, the run says nothing about safety: psf_feed_dead. The verdict of
+                the last trusted run, on commit bad2, stands.
+              runbook_url: docs/alerts.md#testrunscenariountrusted
+              dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
+              page_url: http://exporter/suites/rig
+              trace_id: a6
+              trace_url: http://jaeger/trace/a6?uiFind=b6

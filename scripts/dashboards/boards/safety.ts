@@ -1,5 +1,5 @@
 import type { Metric } from '../../../src/metrics/index.js';
-import { BA, DIRECTIONS, PERCEPTION, SAFETY } from '../../../src/metrics/safety/catalogue.js';
+import { BA, DIRECTIONS, PERCEPTION, SAFETY, VERDICTS } from '../../../src/metrics/safety/catalogue.js';
 import type { MuteDirection, ObjectClass } from '../../../src/model/index.js';
 import { board, labelVariable } from '../parts/board.js';
 import { countInBar } from '../parts/counts.js';
@@ -41,8 +41,9 @@ const FRAMES: Look = {
 
 const chosen = (metric: Metric): string => series(metric, CHOSEN);
 
-/** An untrusted scenario's figures say nothing of the system, so they stay out of the headlines. */
-const ofTrusted = (metric: Metric): string => `${chosen(metric)} and (${chosen(SAFETY.trusted)} == 1)`;
+/** The figures of a scenario that has had no trusted run say nothing of the system, so they stay out of the headlines. */
+const ofTrusted = (metric: Metric): string =>
+  `${chosen(metric)} and ignoring (commit, trace_id, span_id) ${chosen(VERDICTS.time)}`;
 
 const now = [
   stat(
@@ -65,7 +66,7 @@ const now = [
   ),
   stat(
     'Untrusted scenarios',
-    'Scenarios with dead perception, a dead Safety Core feed, frozen ground truth or no graded clip. The figures beside this leave them out.',
+    'Scenarios with dead perception, a dead Safety Core feed, frozen ground truth or no graded clip. The figures beside this are from their last trusted runs.',
     NONE_IS_GOOD,
     howMany(`${chosen(SAFETY.trusted)} == 0`, chosen(SAFETY.trusted)),
   ),
@@ -90,11 +91,15 @@ function figure(title: string, metric: Metric, look?: Look, picked?: Record<stri
 /** A row for each chosen scenario that has `required`. */
 function scenarioTable(title: string, description: string, columns: Column[], required?: Metric): Panel {
   const having = required ? ` and ignoring (class, trace_id, span_id) ${series(required)}` : '';
-  return table(title, `${description} From each scenario's newest run, which the link opens.`, {
-    labels: ['suite', 'scenario'],
-    spans: { expr: column(SAFETY.trace, {}, CHOSEN) + having },
-    columns,
-  });
+  return table(
+    title,
+    `${description} From each scenario's newest trusted run, if it has one. The link opens its newest run.`,
+    {
+      labels: ['suite', 'scenario'],
+      spans: { expr: column(SAFETY.trace, {}, CHOSEN) + having },
+      columns,
+    },
+  );
 }
 
 const scenarios = scenarioTable(
@@ -103,6 +108,11 @@ const scenarios = scenarioTable(
   [
     { title: 'Ended', expr: asTime(column(SAFETY.lastRun)), look: AGO },
     figure('Trusted', SAFETY.trusted, yesOrNo('green', 'red')),
+    {
+      title: 'Last trusted',
+      expr: asTime(`max without (commit, trace_id, span_id) (${series(VERDICTS.time)})`),
+      look: AGO,
+    },
     figure('Unmute correct', DIRECTIONS.unmute.correct, CORRECT.unmute),
     figure('PASS', SAFETY.verdicts, COUNT, { verdict: 'pass' }),
     figure('NEAR', SAFETY.verdicts, NONE_IS_BEST, { verdict: 'near' }),
@@ -129,9 +139,12 @@ function directionLine(direction: MuteDirection, meaning: string, wrongFrames: M
       figure('Never', neverReacted, NONE_IS_GOOD),
       figure('Designed for it', targeted, yesOrNo('text', 'text')),
     ]),
-    lines(`${name} correct over time`, `${meaning} Untrusted runs are drawn too.`, CORRECT[direction], [
-      { title: '{{suite}} {{scenario}}', expr: `min by (suite, scenario) (${trend(correct, CHOSEN)})` },
-    ]),
+    lines(
+      `${name} correct over time`,
+      `${meaning} An untrusted run is drawn only until there is a trusted one.`,
+      CORRECT[direction],
+      [{ title: '{{suite}} {{scenario}}', expr: `min by (suite, scenario) (${trend(correct, CHOSEN)})` }],
+    ),
   ];
 }
 

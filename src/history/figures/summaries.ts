@@ -13,6 +13,7 @@ import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
 import { countCacheStep, emptyCacheCounts } from './cache-counts.js';
 import { sumOf } from './statistics.js';
+import { sumSymptoms, symptomsOf } from './symptoms.js';
 
 const EXPLANATION_LENGTH = 300;
 
@@ -68,6 +69,7 @@ export function summariseTest(test: Test, nodes: readonly TreeNode[], format: Fo
     outputTokens: sumOf(usage, (entry) => entry.outputTokens),
     costUsd: sumOf(usage, (entry) => entry.costUsd),
     steps: steps.length > 0 && !test.clip ? steps : undefined,
+    ...symptomsOf(test, nodes),
   };
 }
 
@@ -85,6 +87,7 @@ export function summariseRun({ tests, groups }: Ledger, runId: number): RunSumma
   }
   return {
     ...summary,
+    ...sumSymptoms(figures),
     untrusted: groups.untrustedClipsIn(runId),
     cache: cache.steps > 0 ? cache : undefined,
     inputTokens: sumOf(figures, ({ inputTokens }) => inputTokens),

@@ -11,6 +11,7 @@ export interface CaseFacts {
   model: string | undefined;
   configuration: string | undefined;
   agentVersion: string | undefined;
+  isPromoted: boolean;
   owner: string | undefined;
 }
 
@@ -27,14 +28,16 @@ export class CaseFactsCache {
     const description = this.ledger.cases.description(descriptionId);
     const { id: testId, platform, viewport, model, configuration, agent, owner } = description;
     const agentVersion = agent?.version;
+    const isPromoted = description.regression === true;
     const isSame =
       known?.facts.testId === testId &&
       known.facts.agentVersion === agentVersion &&
+      known.facts.isPromoted === isPromoted &&
       known.facts.owner === owner;
     const facts = isSame
       ? known.facts
       : {
-          ...{ testId, model, configuration, agentVersion, owner },
+          ...{ testId, model, configuration, agentVersion, owner, isPromoted },
           rank: Number.parseInt(caseKeyOf(description).slice(0, 13), 16),
           variant: [platform, viewport, model, configuration].join('\n'),
         };

@@ -24,6 +24,8 @@ export interface RunDigest {
   meanDurationMs: Mean;
   /** The ledger ids of its newest failures, newest first. */
   failures: number[];
+  /** The cases promoted into the regression suite that failed. */
+  failedPromoted: Set<number>;
   /** The platforms, viewports, models and configurations that it covers. */
   variants: Set<string>;
   /** How many tests each cause took down. */
@@ -59,6 +61,7 @@ export async function readDigest(
     durations: new Float64Array(),
     meanDurationMs: new Mean(),
     failures: [],
+    failedPromoted: new Set(),
     variants: new Set(),
     causes: new Map(),
     cacheSources: new Map(),
@@ -81,6 +84,7 @@ export async function readDigest(
       const facts = table.facts[row] as CaseFacts;
       const { cause, cacheSource } = test.figures;
       if (isFailure(test.outcome)) failures.add(test.id, test.endTime);
+      if (facts.isPromoted && isFailure(test.outcome)) digest.failedPromoted.add(test.caseId);
       if (cause) entryOf(casesByCause, cause.id, () => new Set()).add(test.caseId);
       if (cacheSource) digest.cacheSources.set(cacheSource, (digest.cacheSources.get(cacheSource) ?? 0) + 1);
       digest.variants.add(facts.variant);

@@ -1,3 +1,4 @@
+import { SCENARIO_CHECK_NAMES } from '../../history/index.js';
 import {
   BA_EVENTS,
   CLIP_VERDICTS,
@@ -6,6 +7,7 @@ import {
   VALIDITY_BANNERS,
 } from '../../model/index.js';
 import { capped, closed, counter, gauge, type Label, label, type Metric, type Section } from '../metric.js';
+import { SINCE } from '../trends/catalogue.js';
 
 const VERDICT = closed('verdict', CLIP_VERDICTS);
 const EVENT = closed('event', BA_EVENTS);
@@ -43,8 +45,8 @@ export const SAFETY = {
     'drift_signature',
     '1 where the clips show the signature of the known counter drift.',
   ),
-  verdicts: scenarioGauge('clips', 'Clips of the newest run, by verdict.', VERDICT),
-  pass: scenarioGauge('pass_ratio', 'PASS clips as a share of graded clips.'),
+  verdicts: scenarioGauge('clips', 'Clips, by verdict.', VERDICT),
+  pass: scenarioGauge('pass_ratio', 'PASS clips as a share of graded clips. Never from an untrusted run.'),
   matchMean: scenarioGauge('match_mean_ratio', "The mean of the clips' match."),
   matchMedian: scenarioGauge('match_median_ratio', "The median of the clips' match."),
   matchMin: scenarioGauge('match_min_ratio', 'The match of the worst clip.'),
@@ -57,6 +59,22 @@ export const SAFETY = {
   missedIntervals: scenarioGauge(
     'missed_intervals',
     'Intervals in which the expected state was never reached.',
+  ),
+};
+
+export const VERDICTS = {
+  time: gauge(
+    'safety_verdict_timestamp_seconds',
+    "When the scenario's newest trusted run ended, with its commit and span.",
+    ...['scenario', 'commit', 'trace_id', 'span_id'].map(label),
+  ),
+  worstClip: gauge(
+    'safety_worst_clip_rank',
+    "That run's worst clips for each figure, from 1: up to three, and since when, if the figure is unhealthy; else one.",
+    label('scenario'),
+    closed('scenario_figure', SCENARIO_CHECK_NAMES),
+    ...['test_key', 'trace_id', 'span_id'].map(label),
+    ...SINCE,
   ),
 };
 
@@ -168,10 +186,11 @@ export const SAFETY_SECTIONS: Section[] = [
   {
     title: 'Safety scenarios',
     intro:
-      'Every `testrun_scenario_` gauge comes from the newest run of its scenario alone. ' +
+      "The time, span, trust and banners are those of a scenario's newest run. Every other `testrun_scenario_` gauge comes from its newest trusted run, if it has one. " +
       '[Halos](formats/halos.md) maps them to the figures of the reports.',
     metrics: SAFETY,
   },
+  { title: 'Safety scenarios: the verdict that stands', metrics: VERDICTS },
   { title: 'Safety scenarios: sounding the alarm', metrics: DIRECTIONS.unmute },
   { title: 'Safety scenarios: silencing the alarm', metrics: DIRECTIONS.mute },
   { title: 'Safety scenarios: behaviour analytics', metrics: BA },

@@ -1,21 +1,21 @@
-import { clipPassRatioOf, detectionRatioOf, directionOf } from '../../history/index.js';
-import type { StoredGroup } from '../../ledger/index.js';
+import { clipPassRatioOf, detectionRatioOf, directionOf, type ScenarioReport } from '../../history/index.js';
 import { type BaEvent, MUTE_DIRECTIONS, type Scenario } from '../../model/index.js';
 import type { Gauges, Metric } from '../metric.js';
-import { BA, DIRECTIONS, PERCEPTION, SAFETY } from './catalogue.js';
+import { sinceLabelsOf, spanLabelsOf } from '../trends/series-labels.js';
+import { BA, DIRECTIONS, PERCEPTION, SAFETY, VERDICTS } from './catalogue.js';
 
 /** Sets a gauge of one scenario. `labels` are those that follow `scenario`. */
 type SetGauge = (metric: Metric, value: number | boolean | undefined, ...labels: string[]) => void;
 
-function setValidity(set: SetGauge, { scoring, perception, trusted, banners, counterDrift }: Scenario): void {
-  if (scoring) set(SAFETY.info, 1, scoring, perception ? '3d' : '2d');
+function setValidity(set: SetGauge, { trusted, banners }: Scenario): void {
   set(SAFETY.trusted, trusted);
-  set(SAFETY.counterDrift, counterDrift);
   for (const [banner, isRaised] of Object.entries(banners ?? {})) set(SAFETY.banner, isRaised, banner);
 }
 
 function setVerdicts(set: SetGauge, scenario: Scenario): void {
-  const { clips } = scenario;
+  const { clips, scoring, perception, counterDrift } = scenario;
+  if (scoring) set(SAFETY.info, 1, scoring, perception ? '3d' : '2d');
+  set(SAFETY.counterDrift, counterDrift);
   for (const [verdict, count] of Object.entries(clips ?? {})) set(SAFETY.verdicts, count, verdict);
   set(SAFETY.pass, clipPassRatioOf(scenario));
   set(SAFETY.matchMean, scenario.matchMeanRatio);
@@ -71,16 +71,33 @@ function setPerception(set: SetGauge, { perception }: Scenario): void {
   set(PERCEPTION.degenerateCoverage, perception.degenerateCoverageClips);
 }
 
-/** The gauges of one scenario, from its newest run alone. */
-export function setScenarioGauges(gauges: Gauges, stored: StoredGroup): void {
-  const { scenario } = stored.group;
+function setFindings(set: SetGauge, { stored, run, findings }: NonNullable<ScenarioReport['verdict']>): void {
+  set(VERDICTS.time, stored.endTime / 1000, run.commit ?? '', ...spanLabelsOf(stored));
+  for (const { check, worstClips, since } of findings) {
+    for (const [index, clip] of worstClips.entries())
+      set(
+        VERDICTS.worstClip,
+        index + 1,
+        check,
+        clip.key,
+        ...spanLabelsOf(clip),
+        ...(since ? sinceLabelsOf(since) : []),
+      );
+  }
+}
+
+export function setScenarioGauges(gauges: Gauges, { newest, verdict }: ScenarioReport): void {
+  const { scenario } = newest.group;
   if (!scenario) return;
   const set: SetGauge = (metric, value, ...labels) => gauges.set(metric, [scenario.name, ...labels], value);
-  set(SAFETY.lastRun, stored.endTime / 1000);
-  set(SAFETY.trace, 1, stored.traceId, stored.spanId);
+  set(SAFETY.lastRun, newest.endTime / 1000);
+  set(SAFETY.trace, 1, ...spanLabelsOf(newest));
   setValidity(set, scenario);
-  setVerdicts(set, scenario);
-  setDirections(set, scenario);
-  setDetections(set, scenario);
-  setPerception(set, scenario);
+  // With no trusted run yet, the figures of an untrusted one still help to mend the rig.
+  const figures = verdict?.stored.group.scenario ?? scenario;
+  setVerdicts(set, figures);
+  setDirections(set, figures);
+  setDetections(set, figures);
+  setPerception(set, figures);
+  if (verdict) setFindings(set, verdict);
 }

@@ -1,4 +1,4 @@
-import { TEST_STATES, WINDOWS } from '../../history/index.js';
+import { SITE_ERRORS, TEST_STATES, WINDOWS } from '../../history/index.js';
 import { OUTCOMES } from '../../model/index.js';
 import { closed, gauge, label, type Section } from '../metric.js';
 
@@ -287,6 +287,36 @@ export const BENCHMARK_TRENDS = {
   ),
 };
 
+/** When a problem's first run started and its commit, and the commit of the run before. */
+export const SINCE = ['first_run_time', 'first_commit', 'last_good_commit'].map(label);
+const OCCURRENCE = [label('test_key'), ...SPAN, ...SINCE];
+
+export const SYMPTOMS = {
+  judge: gauge(
+    'judge_unanswered_ratio',
+    'Steps for which the judge had no answer, over those put to it in the newest runs that have five.',
+    label('test'),
+    ...OCCURRENCE,
+  ),
+  promoted: gauge(
+    'promoted_test_failure_streak',
+    'Runs in a row in which a case promoted into the regression suite has failed.',
+    ...TEST,
+    label('owner'),
+    label('step'),
+    REASON,
+    ...OCCURRENCE,
+  ),
+  siteErrors: gauge(
+    'risen_site_errors_per_test',
+    'While site errors are up: how many a passed test has in the last run, and had before the rise.',
+    closed('event', SITE_ERRORS),
+    closed('window', ['last', 'baseline']),
+    label('test'),
+    ...OCCURRENCE,
+  ),
+};
+
 export const TREND_SECTIONS: Section[] = [
   {
     title: 'Suite trends',
@@ -325,5 +355,11 @@ export const TREND_SECTIONS: Section[] = [
     intro:
       "From each configuration's last full run of each benchmark. `score` is `pass_ratio`, `pass_ratio_change`, `pass@K`, `pass^K` or a named score; see [Trends](trends.md#scores). `test_group` is the benchmark's suite, where only one ran.",
     metrics: BENCHMARK_TRENDS,
+  },
+  {
+    title: 'Judges, promoted cases and site errors',
+    intro:
+      'For the default branch. The labels name a test that shows the problem, and the run and commit where it began. Up to `metrics.label_value_limit` promoted cases are listed.',
+    metrics: SYMPTOMS,
   },
 ];

@@ -1,4 +1,4 @@
-import { type WindowName, type Windows, WINDOWS } from '../../history/index.js';
+import { type Occurrence, type WindowName, type Windows, WINDOWS } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import type { SpanReference } from '../../model/index.js';
 
@@ -14,6 +14,12 @@ export function failingStepOf({ figures: { steps, failingSpan } }: TestRecord): 
 
 export function spanLabelsOf({ traceId, spanId }: SpanReference): string[] {
   return [traceId, spanId];
+}
+
+/** The values of the catalogue's `SINCE`. */
+export function sinceLabelsOf({ first, lastGood }: Occurrence['since']): string[] {
+  const minute = new Date(first.startTime).toISOString().slice(0, 16).replace('T', ' ');
+  return [`${minute} UTC`, first.commit ?? '', lastGood?.commit ?? ''];
 }
 
 export function eachWindow<Figures>(windows: Windows<Figures>): [WindowName, Figures][] {

@@ -1,13 +1,5 @@
 import { z } from 'zod';
-import {
-  judgeScenario,
-  ratiosOf,
-  scenarioHealthSchema,
-  type ScopeReport,
-  type TestReport,
-  type TestState,
-  WINDOWS,
-} from '../../history/index.js';
+import { ratiosOf, type ScopeReport, type TestReport, type TestState, WINDOWS } from '../../history/index.js';
 import { countSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { lastExecutionsOf, lastExecutionsSchema } from './cases.js';
@@ -22,6 +14,7 @@ import {
   type ScopeQuery,
 } from './runs.js';
 import { explanationFields, explanationFieldsOf } from './suite-explanations.js';
+import { findingFields, findingFieldsOf } from './suite-findings.js';
 import { benchmarkScoreOf, benchmarkScoreSchema } from './scores.js';
 
 const TESTS_LISTED = 10;
@@ -67,7 +60,7 @@ const suiteSchema = z
     flaky: notableTestsSchema,
     failing: notableTestsSchema.describe('Failing for longer than the newly broken.'),
     ...explanationFields,
-    scenarios: z.array(scenarioHealthSchema.extend({ runKey: z.string().optional(), endTime: timeSchema })),
+    ...findingFields,
   })
   .meta({ id: 'Suite' });
 
@@ -93,7 +86,7 @@ function notableTestOf(
 }
 
 function suiteOf(context: ServerContext, report: ScopeReport): Suite {
-  const { scope, runs, windows, tests, scenarios } = report;
+  const { scope, runs, windows, tests } = report;
   const testsIn = (state: TestState): NotableTests => ({
     total: tests.inState[state],
     tests: tests.worstInState[state].slice(0, TESTS_LISTED).map((test) => notableTestOf(context, test)),
@@ -118,12 +111,7 @@ function suiteOf(context: ServerContext, report: ScopeReport): Suite {
     flaky: testsIn('flaky'),
     failing: testsIn('failing'),
     ...explanationFieldsOf(context, report),
-    scenarios: scenarios
-      .flatMap(({ group: { scenario }, runId, endTime }) => {
-        const runKey = context.ledger.runs.find(runId)?.key;
-        return scenario ? { ...judgeScenario(scenario), runKey, endTime } : [];
-      })
-      .sort((a, b) => a.name.localeCompare(b.name)),
+    ...findingFieldsOf(context, report),
   };
 }
 

@@ -1,7 +1,8 @@
 import type { Figure, FigureName, ScenarioHealth } from '../../history/index.js';
+import type { ScenarioEntry } from '../api/suite-findings.js';
 import { type Content, type Html, html, joined } from './html.js';
-import { badge, type Tone } from './parts.js';
-import { codeText, counted, percentText } from './text.js';
+import { ago, badge, type Tone, type View } from './parts.js';
+import { codeText, commitText, counted, percentText } from './text.js';
 
 const LABELS: Record<FigureName, string> = {
   passRatio: 'PASS clips',
@@ -76,4 +77,32 @@ export function scenarioView(scenario: ScenarioHealth, title: Content, remarks: 
     </div>
     <dl class="tiles">${figures.map(tile)}</dl>
   </div>`;
+}
+
+function findingItem({ root }: View, { figure, since, worstClips }: ScenarioEntry['findings'][number]): Html {
+  const { runKey, commit } = since.first;
+  const clips = worstClips.map(({ key, name }) => html`<a href="${root}tests/${key}">${name}</a>`);
+  return html`<li>
+    ${codeText(figure)}: unhealthy since
+    <a href="${root}runs/${runKey}">${commit === undefined ? 'this run' : commitText(commit)}</a
+    >${!since.lastGood && ' or before'}. ${clips.length > 0 && html`Worst clips: ${joined(clips, ', ')}`}
+  </li>`;
+}
+
+/** A scenario's newest run; the verdict that stands, where that run is untrusted; and the clips to start with. */
+export function standingScenarioView(view: View, scenario: ScenarioEntry): Html {
+  const { lastTrusted, findings } = scenario;
+  const runView = (run: NonNullable<typeof lastTrusted>, remark?: string): Html =>
+    scenarioView(run, html`<a href="${view.root}runs/${run.runKey}">${run.name}</a>`, [
+      remark,
+      ago(view, run.endTime),
+    ]);
+  return html`${runView(scenario)}
+  ${lastTrusted && runView(lastTrusted, 'the last trusted verdict, which stands')}
+  ${
+    findings.length > 0 &&
+    html`<ul class="muted small">
+      ${findings.map((finding) => findingItem(view, finding))}
+    </ul>`
+  }`;
 }

@@ -5,7 +5,7 @@ import { suiteLink } from './execution-parts.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, badge, outcomeBadge, type Tone, TONES, type View } from './parts.js';
 import { scopeText } from './run-table.js';
-import { needsLook, scenarioView } from './scenario-view.js';
+import { needsLook, standingScenarioView } from './scenario-view.js';
 import { numberText, percentText } from './text.js';
 
 const PASS: Series[] = [{ ratio: 'passRatio', label: 'Passed', style: 'pass' }];
@@ -108,10 +108,6 @@ export function suiteCard(view: View, suite: Suite, page: 'overview' | 'suite'):
       </div>
       ${notableTests(view, suite)}
     </div>
-    ${scenarios.map((scenario) =>
-      scenarioView(scenario, html`<a href="${root}runs/${scenario.runKey}">${scenario.name}</a>`, [
-        ago(view, scenario.endTime),
-      ]),
-    )}
+    ${scenarios.map((scenario) => standingScenarioView(view, scenario))}
   </article>`;
 }

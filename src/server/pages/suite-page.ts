@@ -8,6 +8,7 @@ import { type Content, html, joined } from './html.js';
 import type { Page } from './layout.js';
 import { filterForm, notice, pager, queryString, section, selectField, table, type View } from './parts.js';
 import { runTable, scopeText } from './run-table.js';
+import { scoreView } from './score-view.js';
 import { spendingView } from './spending-view.js';
 import { executionStrip, suiteCard } from './suite-card.js';
 import { counted } from './text.js';
@@ -25,6 +26,7 @@ function scopeSections(view: View, suite: Suite, position: number): Content {
   return [
     html`<section>${suiteCard(view, suite, 'suite')}</section>`,
     part('causes', 'Broken tests by cause', brokenTests(view, suite)),
+    part('scores', 'Scores', scoreView(view, suite)),
     part('spending', 'Time and money', spendingView(view, suite)),
   ];
 }

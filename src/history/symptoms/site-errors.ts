@@ -1,0 +1,110 @@
+/** Finds a rise of site errors in tests that pass, and holds it against the level before it began. */
+import type { RunRecord } from '../../ledger/index.js';
+import { entryOf } from '../../model/index.js';
+import { meanOf } from '../figures/statistics.js';
+import { SITE_ERRORS, type SiteError } from '../figures/symptoms.js';
+import { kindOf, partialRunsAmong } from '../runs/partial-runs.js';
+import type { History } from '../runs/windows.js';
+import { exampleIn, type Occurrence } from './example.js';
+
+export interface SiteErrorRise extends Occurrence {
+  event: SiteError;
+  /** Errors for each passed test, in the last run and before the rise. */
+  level: number;
+  before: number;
+}
+
+export interface Reading {
+  passed: number;
+  /** How many of those had the error, and how many errors they had. */
+  tests: number;
+  errors: number;
+}
+
+const LOOK_BACK = 500;
+const FEWEST_BASELINE_RUNS = 3;
+const LEAST_RISE = 0.02;
+const LEAST_ERRORS = 3;
+const DEVIATIONS = 3;
+
+/** How far above the usual levels a run must be. Errors come a whole run at a time too, so their spread counts. */
+function marginOver(levels: readonly number[], mean: number, passed: number): number {
+  const variance = Math.max(
+    meanOf(levels, (level) => (level - mean) ** 2),
+    mean / passed,
+  );
+  return Math.max(LEAST_RISE, mean / 2, Math.min(1, LEAST_ERRORS / passed), DEVIATIONS * Math.sqrt(variance));
+}
+
+/**
+ * The rise with which these readings end, oldest first, if any. It begins with two high runs in a row, and ends with
+ * one that is back within half the margin. `from` is the index of its first run.
+ */
+export function riseIn(
+  readings: readonly Reading[],
+  baselineRuns: number,
+): { from: number; before: number } | undefined {
+  const usual: number[] = [];
+  let rise: { from: number; before: number; margin: number; isHeld: boolean } | undefined;
+  for (const [index, { passed, tests, errors }] of readings.entries()) {
+    const level = errors / passed;
+    const isWide = tests >= Math.min(2, passed);
+    if (rise?.isHeld && level >= rise.before + rise.margin / 2) continue;
+    if (rise && isWide && level >= rise.before + rise.margin) {
+      rise.isHeld = true;
+      continue;
+    }
+    // A lone high run is part of the noise, but an outage must not hide the next rise.
+    if (rise && !rise.isHeld) usual.push(rise.before + rise.margin);
+    const baseline = usual.slice(-baselineRuns);
+    const before = meanOf(baseline, (each) => each);
+    const margin = marginOver(baseline, before, passed);
+    const isHigh =
+      baseline.length >= Math.min(FEWEST_BASELINE_RUNS, baselineRuns) && isWide && level >= before + margin;
+    rise = isHigh ? { from: index, before, margin, isHeld: false } : undefined;
+    if (!isHigh) usual.push(level);
+  }
+  return rise?.isHeld ? { from: rise.from, before: rise.before } : undefined;
+}
+
+function readingOf({ summary }: RunRecord, event: SiteError): Reading {
+  return { passed: summary?.tests.passed ?? 0, tests: 0, errors: 0, ...summary?.siteErrors?.[event] };
+}
+
+/** The full runs that tell, oldest first, of each kind that is still being run. */
+function linesOf({ ledger, scope, until, runs }: History): RunRecord[][] {
+  const current = new Set(runs.map(({ record }) => kindOf(record)));
+  const all = ledger.runs.closedIn(scope.id, until, LOOK_BACK);
+  const isPartial = partialRunsAmong(ledger, all);
+  const lines = new Map<string, RunRecord[]>();
+  for (const [index, run] of all.entries()) {
+    const tells = run.summary?.siteErrors !== undefined && run.summary.tests.passed > 0 && !isPartial(index);
+    if (tells && current.has(kindOf(run))) entryOf(lines, kindOf(run), () => []).unshift(run);
+  }
+  return [...lines.values()];
+}
+
+/** At most one for each event. */
+export function siteErrorRisesOf(history: History): SiteErrorRise[] {
+  const { ledger, runs, sizes } = history;
+  const seen = SITE_ERRORS.filter((event) => runs.some(({ summary }) => summary.siteErrors?.[event]));
+  const lines = seen.length > 0 ? linesOf(history) : [];
+  return seen.flatMap((event) => {
+    for (const line of lines) {
+      const readings = line.map((run) => readingOf(run, event));
+      const rise = riseIn(readings, sizes.baseline);
+      if (!rise) continue;
+      const last = line.at(-1) as RunRecord;
+      const { errors, passed } = readingOf(last, event);
+      const example = exampleIn(
+        ledger,
+        last,
+        `$.siteErrors.${event}`,
+        ({ siteErrors }) => siteErrors?.[event],
+      );
+      const since = { first: line[rise.from] as RunRecord, lastGood: line[rise.from - 1] };
+      if (example) return { ...example, since, event, level: errors / passed, before: rise.before };
+    }
+    return [];
+  });
+}

@@ -1,0 +1,28 @@
+import type { Occurrence, ScopeReport } from '../../history/index.js';
+import type { Gauges } from '../metric.js';
+import { SYMPTOMS } from './catalogue.js';
+import { sinceLabelsOf, spanLabelsOf, testLabelsOf } from './series-labels.js';
+
+function occurrenceLabelsOf({ test, span, since }: Occurrence): string[] {
+  return [test.key, ...spanLabelsOf(span), ...sinceLabelsOf(since)];
+}
+
+export function setSymptomGauges(gauges: Gauges, { symptoms }: ScopeReport): void {
+  const { judge, promotedFailures, siteErrors } = symptoms;
+  if (judge) {
+    const { occurrence, unanswered, asked } = judge;
+    const labels = occurrence ? [occurrence.test.description.name, ...occurrenceLabelsOf(occurrence)] : [];
+    gauges.set(SYMPTOMS.judge, labels, unanswered / asked);
+  }
+  for (const failure of promotedFailures) {
+    const { description, figures } = failure.test;
+    const step = figures.steps?.find(({ span }) => span === figures.failingSpan)?.name ?? '';
+    const labels = [...testLabelsOf(failure.test), description.owner ?? '', step, figures.reason ?? ''];
+    gauges.set(SYMPTOMS.promoted, [...labels, ...occurrenceLabelsOf(failure)], failure.streak);
+  }
+  for (const rise of siteErrors) {
+    const example = [rise.test.description.name, ...occurrenceLabelsOf(rise)];
+    gauges.set(SYMPTOMS.siteErrors, [rise.event, 'last', ...example], rise.level);
+    gauges.set(SYMPTOMS.siteErrors, [rise.event, 'baseline'], rise.before);
+  }
+}
