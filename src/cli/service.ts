@@ -88,6 +88,7 @@ export async function openService(
   const metricsPush =
     settings.metricsPush &&
     (await (await import('./metrics-push.js')).createMetricsPush(settings.metricsPush, context, clock));
+  if (metricsPush) context.metricsDestination = () => metricsPush.status();
 
   let stopping: Promise<void> | undefined;
   const stop = async (): Promise<void> => {

@@ -13,3 +13,4 @@ export { scopedKey } from './scope-keys.js';
 export type { FolderStatus } from './source.js';
 export * from './submission.js';
 export type * from './watch-entry.js';
+export { awaitedBy } from './run-parts.js';

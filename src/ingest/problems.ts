@@ -13,6 +13,20 @@ interface Tracked extends UnreadableFile {
 
 const MESSAGES_SHOWN = 5;
 
+const FOLDER_FAULTS: Record<string, string> = {
+  ENOENT: 'There is no such folder. Check the path, and that any volume is mounted.',
+  EACCES: "The exporter's user may not read it, or a folder above it.",
+  EPERM: "The exporter's user may not read it, or a folder above it.",
+  ENOTDIR: 'This path, or a part of it, is a file and not a folder.',
+  ELOOP: 'Its links form a loop.',
+  ESTALE: 'Its network mount has gone stale.',
+  EIO: 'Its disk or mount gave an error.',
+};
+
+export function folderFaultOf(code: string): string {
+  return `${FOLDER_FAULTS[code] ?? 'It cannot be read.'} (${code})`;
+}
+
 export function blockedFolderProblem(path: string, code: string | undefined): Problem {
   const message =
     code === 'ENOENT'

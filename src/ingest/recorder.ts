@@ -2,6 +2,7 @@ import type { KnownResult, Ledger, PartRecord, RunRecord, Suite } from '../ledge
 import { countFoldedScope, countNothing } from '../metrics/index.js';
 import { entryOf, spanIdOf, type SpanReference } from '../model/index.js';
 import { isRevision, type MatchedReport, matchReport } from './matching.js';
+import { noteMoves } from './moves.js';
 import { ResultWriter, type WriterOptions } from './result-writer.js';
 import { closeRun, summarise } from './run-closing.js';
 import { findPart, findRun, openRun, partKeyOf, wasPlacedOtherwise } from './run-finder.js';
@@ -88,6 +89,7 @@ export class Recorder {
       edit.writer.revise(revision);
       raise(edit, 'history');
     }
+    noteMoves(ledger, [...report.tests.known, ...report.groups.known], submission);
     const knownTests = report.tests.known.map(({ stored }) => stored);
     if (submission.run.completion === 'complete') this.completeRepeatedParts(knownTests, part, editOf);
     const folded = [...edits.values()].flatMap((edit) => this.finishEdit(edit, submission, now));

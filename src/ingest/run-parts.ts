@@ -89,6 +89,25 @@ export function isWhole(run: RunRecord, parts: PartsOverview): boolean {
   return parts.unfinished === 0 && run.header.batch === undefined && !mayHaveUnseenShards(run, parts);
 }
 
+/** What keeps a run open, in words that follow "it waits for". */
+export function awaitedBy(ledger: Ledger, run: RunRecord): string {
+  const parts = ledger.parts.overviewOf(run.id);
+  const running = ledger.db.count('pending_tests WHERE run_id = ?', run.id);
+  const total = run.header.shard?.total;
+  const reports = parts.unfinished === 1 ? 'a report' : `${parts.unfinished} reports`;
+  const awaited = [
+    running > 0 && `${running} running ${running === 1 ? 'test' : 'tests'}`,
+    mayHaveUnseenShards(run, parts) &&
+      (total === undefined
+        ? 'any further shards, since no total is stated'
+        : `${total - parts.shards} more of its ${total} shards`),
+    run.header.batch === undefined
+      ? parts.unfinished > 0 && `${reports} to be finished`
+      : 'any further files, since none of them says that it is the last',
+  ];
+  return awaited.filter(Boolean).join(', and ') || 'its CI job to close it';
+}
+
 export function timeoutOf(ledger: Ledger, run: RunRecord, parts: PartsOverview): number {
   if (parts.unfinished === 0 && mayHaveUnseenShards(run, parts)) return UNSEEN_SHARD_TIMEOUT_MS;
   const { timeoutMs, format } = run.header;

@@ -8,7 +8,7 @@ import { FolderWatcher, type WatchFunction, type WatchListener } from '../watch/
 import type { CrashGuard } from './crash-guard.js';
 import { realOrSame, relativeTo } from './file-filter.js';
 import { FileQueue, type FileResult } from './file-queue.js';
-import { blockedFolderProblem, type ProblemTracker } from './problems.js';
+import { blockedFolderProblem, folderFaultOf, type ProblemTracker } from './problems.js';
 import type { TrialRead } from './trial-read.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
@@ -27,6 +27,8 @@ export interface FolderStatus {
   path: string;
   suite: string;
   exists: boolean;
+  /** Why it cannot be read. */
+  error?: { code: string; message: string };
   filesPending: number;
   /** False once the system has refused a watch, so that only sweeps find changes. */
   hasEvents: boolean;
@@ -43,7 +45,9 @@ export class Source implements WatchListener {
   private removedPaths: string[] = [];
   private isStarting = true;
   private isRestart = false;
-  private isRootBlocked = false;
+  /** The system's codes for why the folder cannot be found, and cannot be listed. */
+  private rootFault: string | undefined;
+  private listingFault: string | undefined;
   private hasEvents = true;
 
   constructor(
@@ -90,10 +94,12 @@ export class Source implements WatchListener {
 
   status(): FolderStatus {
     const { path, suite } = this.entry;
+    const code = this.rootFault ?? this.listingFault;
     return {
       path,
       suite,
-      exists: this.queue.root !== undefined && !this.isRootBlocked,
+      exists: this.queue.root !== undefined && this.listingFault === undefined,
+      error: code === undefined ? undefined : { code, message: folderFaultOf(code) },
       filesPending: this.queue.size,
       hasEvents: this.hasEvents,
     };
@@ -135,7 +141,7 @@ export class Source implements WatchListener {
   }
 
   blocked(directory: string, code: string | undefined): void {
-    if (directory === '') this.isRootBlocked = code !== undefined;
+    if (directory === '') this.listingFault = code;
     const path = this.absolute(directory);
     this.context.problems.update(
       [path],
@@ -147,6 +153,7 @@ export class Source implements WatchListener {
   rootChanged(root: string | undefined, code?: string): void {
     const { path } = this.entry;
     this.queue.setRoot(root);
+    this.rootFault = code;
     if (root === undefined) {
       const cause =
         code === 'ENOENT'

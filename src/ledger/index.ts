@@ -20,3 +20,4 @@ export { type DueRun, msAhead, type RunStore } from './runs.js';
 export type { Suite } from './suites.js';
 export type { BareTest } from './tests.js';
 export { canonical, roundTotal, type TotalsStore } from './totals.js';
+export type { Move } from './moves.js';

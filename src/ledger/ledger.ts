@@ -7,6 +7,7 @@ import { FailureStore } from './failures.js';
 import { FileStore } from './files.js';
 import { GroupStore } from './groups.js';
 import { Outbox } from './outbox.js';
+import { MoveStore } from './moves.js';
 import { PartStore } from './parts.js';
 import { PendingStore } from './pending.js';
 import type { RunRecord } from './records.js';
@@ -27,6 +28,7 @@ export class Ledger {
   readonly groups: GroupStore;
   readonly outbox: Outbox;
   readonly parts: PartStore;
+  readonly moves: MoveStore;
   readonly pending: PendingStore;
   readonly results: ResultStore;
   readonly runs: RunStore;
@@ -47,6 +49,7 @@ export class Ledger {
     this.files = new FileStore(db);
     this.groups = new GroupStore(db);
     this.parts = new PartStore(db);
+    this.moves = new MoveStore(db);
     this.results = new ResultStore(db, this.cases);
     this.runs = new RunStore(db);
     this.suites = new SuiteStore(db);

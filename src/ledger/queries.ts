@@ -1,7 +1,7 @@
 /** Reads for lists and pages. Each loads one page of rows, however large the ledger or the run. */
-import { type Outcome, OUTCOMES } from '../model/index.js';
+import { type Outcome, OUTCOMES, type Test } from '../model/index.js';
 import type { Ledger } from './ledger.js';
-import { FIRST_FAILURE, PASSED } from './packing.js';
+import { FIRST_FAILURE, KIND, PASSED } from './packing.js';
 import type { PartRecord, RunRecord, TestRecord } from './records.js';
 import { has, type Search, searchFor } from './search.js';
 import { IS_TEST } from './tests.js';
@@ -133,6 +133,15 @@ export function findCases(
   };
 }
 
+export type ClipRecord = Pick<Test, 'key' | 'outcome' | 'name' | 'group' | 'attributes'>;
+
+/** All of a run's, without their mismatch windows. A sweep has hundreds at most. */
+export function findClips({ tests }: Ledger, runId: number): ClipRecord[] {
+  return tests
+    .select(`WHERE results.run_id = ? AND kind = ${KIND.clip} AND NOT is_replaced`, runId)
+    .map(({ key, outcome, description }) => ({ ...description, key, outcome }));
+}
+
 export type Report = Pick<PartRecord, 'path' | 'shard' | 'completion'>;
 
 export function findReports(ledger: Ledger, runId: number, limit: number): Found<Report> {
@@ -152,6 +161,10 @@ export function rootOfRun(ledger: Ledger, runId: number): string | undefined {
   if (!root) return undefined;
   const strangers = 'parts WHERE run_id = ? AND (path IS NULL OR instr(path, ?) != 1)';
   return ledger.db.count(strangers, runId, root) === 0 ? root : undefined;
+}
+
+export function hasTracePerTest({ db }: Ledger, runId: number): boolean {
+  return db.count('arrivals WHERE run_id = ? AND is_trace_per_test', runId) > 0;
 }
 
 export interface ReportPath {

@@ -42,7 +42,7 @@ export function removeRun(
   }
   removeResults(ledger, db.column('SELECT id FROM results WHERE run_id = ?', id), removal);
   for (const { key } of ledger.parts.ofRun(id)) results.markRemoved(key, removal);
-  for (const table of ['pending_tests', 'arrivals', 'parts'])
+  for (const table of ['pending_tests', 'arrivals', 'parts', 'moves'])
     db.run(`DELETE FROM ${table} WHERE run_id = ?`, id);
   db.run('UPDATE outbox SET run_id = NULL, envelope = NULL, body = NULL WHERE run_id = ?', id);
   db.run('DELETE FROM runs WHERE id = ?', id);

@@ -23,6 +23,13 @@ export interface MetricsPushContext extends Pick<OtlpEncoding, 'isJson' | 'resou
   log: Logger;
 }
 
+export interface MetricsPushStatus {
+  endpoint: string;
+  state: 'untried' | 'up' | 'failing';
+  lastSuccessTime?: number;
+  lastError?: { message: string; time: number };
+}
+
 /** Well under the 4 MiB that gRPC servers take by default. */
 const POINTS_PER_REQUEST = 2000;
 /** How long a stop waits for the last values to be taken. */
@@ -36,11 +43,17 @@ export class MetricsPush {
   private running: Promise<void> | undefined;
   private pointsPerRequest = POINTS_PER_REQUEST;
   private isFailing = false;
+  private readonly past: Pick<MetricsPushStatus, 'lastSuccessTime' | 'lastError'> = {};
 
   constructor(private readonly context: MetricsPushContext) {}
 
   start(): void {
     if (!this.stopping.signal.aborted) this.running ??= this.run();
+  }
+
+  status(): MetricsPushStatus {
+    const working = this.past.lastSuccessTime === undefined ? 'untried' : 'up';
+    return { endpoint: this.context.endpoint, state: this.isFailing ? 'failing' : working, ...this.past };
   }
 
   async stop(): Promise<void> {
@@ -60,7 +73,7 @@ export class MetricsPush {
 
   /** Resolves to how long the backend asks to be left alone. */
   private async round(): Promise<number> {
-    const { endpoint, log } = this.context;
+    const { endpoint, log, clock } = this.context;
     const fault = await this.sendAll().catch((error: unknown) => ({
       message: messageOf(error),
       retryAfterMs: 0,
@@ -69,6 +82,8 @@ export class MetricsPush {
       log.warn(`Cannot push metrics to ${endpoint}: ${fault.message}. Each interval will try again.`);
     if (!fault && this.isFailing) log.info('Metrics are being pushed again');
     this.isFailing = fault !== undefined;
+    if (fault) this.past.lastError = { message: fault.message, time: clock.now() };
+    else this.past.lastSuccessTime = clock.now();
     return fault?.retryAfterMs ?? 0;
   }
 

@@ -34,13 +34,15 @@ function mayRead(header: string | undefined, { basic, token }: ReadCredentials):
   const pair = credentialsOf(header, 'basic');
   if (pair === undefined) return token !== undefined && hasToken(header, token);
   const given = Buffer.from(pair, 'base64').toString();
-  return basic !== undefined && isSame(given, `${basic.username}:${basic.password}`);
+  if (basic) return isSame(given, `${basic.username}:${basic.password}`);
+  // A browser cannot send a bearer token, so it gives the token as the password of any user.
+  return token !== undefined && given.includes(':') && isSame(given.slice(given.indexOf(':') + 1), token);
 }
 
 /** Closes every route that does not say otherwise, so one that is added later is closed too. */
 export function requireCredentials(app: FastifyInstance, credentials: ReadCredentials): void {
   const challenges = [
-    ...(credentials.basic ? [`Basic ${REALM}, charset="UTF-8"`] : []),
+    `Basic ${REALM}, charset="UTF-8"`,
     ...(credentials.token === undefined ? [] : [BEARER_CHALLENGE]),
   ];
   app.addHook('onRequest', ({ routeOptions, headers }, reply, next) => {

@@ -3,6 +3,7 @@ import type { LiveReports } from '../history/index.js';
 import type { Pipeline, StorePush } from '../ingest/index.js';
 import type { DropReason, Ledger } from '../ledger/index.js';
 import type { MetricsPage } from '../metrics/index.js';
+import type { MetricsPushStatus } from '../metrics/otlp-push.js';
 import type { RedactionOptions } from '../model/redact.js';
 
 /** Either of these opens the read routes. */
@@ -44,6 +45,8 @@ export interface ServerContext {
   reports: LiveReports;
   page: MetricsPage;
   destinations: () => DestinationStatus[];
+  /** Absent where metrics are only scraped. */
+  metricsDestination?: () => MetricsPushStatus;
   redaction: RedactionOptions;
   stateDirectory: string;
   traceLink?: string;

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { writeTree } from '../support/files.js';
@@ -129,6 +129,60 @@ describe('the artifact route', () => {
     mkdirSync(join(dir, 'folder.mp4'));
     for (const path of [...refused, outside]) expect((await artifact(path)).status, path).toBe(404);
     expect(await (await artifact('in.mp4')).text()).toBe(VIDEO);
+  });
+
+  it.each([
+    'case #12.png',
+    'is it paid?/shot.png',
+    'GET users?id=1.png',
+    'size#w=2.png',
+    '100%.png',
+    'a%20b.png',
+  ])('serves %j from the links of its page and its span', async (name) => {
+    const { page, get, run, spans } = await startWith([name], { [name]: 'png' }, { kind: 'screenshot' });
+    const [, onPage] = /href="\.\.(\/artifacts\/[^"]+)"/.exec(await page(`/runs/${run.key}`));
+    const [onSpan] = spans().flatMap(({ attributes }) => attributes['testrun.artifact.screenshot.url'] ?? []);
+    for (const path of [onPage, new URL(onSpan).pathname]) expect(await (await get(path)).text()).toBe('png');
+  });
+
+  async function startMovedSweep(options) {
+    const videos = {
+      [`${SWEEP}/fast-1min/videos/scn_0000.mp4`]: 'fast',
+      [`${SWEEP}/slow-1min/videos/scn_0000.mp4`]: 'slow',
+    };
+    const files = { ...sweepFiles({ 'fast-1min': [{ over: 200 }], 'slow-1min': [{}] }), ...videos };
+    const service = await startReading({ files, clock: manualClock(SWEEP_START + DAY), ...options });
+    mkdirSync(join(service.dir, 'kept #1'));
+    renameSync(join(service.dir, SWEEP), join(service.dir, 'kept #1', SWEEP));
+    await service.land({});
+    await service.advance(DAY);
+    return service;
+  }
+
+  it('follows a sweep that is moved within the folder, and never out of it', async () => {
+    const { get, newest, api, dir, home } = await startMovedSweep({ config: SERVING });
+    const { tests } = await newest();
+    const video = `${SWEEP}/fast-1min/videos/scn_0000.mp4`;
+    const [old, present] = ['', 'kept%20%231/'].map(
+      (folder) => `/artifacts/${tests[0].key}/${folder}${video}`,
+    );
+    expect((await api('runs')).total).toBe(1);
+    expect(tests[0].test.artifacts.at(-1).path).toBe(`kept #1/${video}`);
+    for (const path of [old, present]) expect(await (await get(path)).text()).toBe('fast');
+
+    rmSync(join(dir, 'kept #1', video));
+    symlinkSync(
+      join(writeTree(join(home, 'other'), { 'v.mp4': VIDEO }), 'v.mp4'),
+      join(dir, 'kept #1', video),
+    );
+    for (const path of [old, present]) expect((await get(path)).status).toBe(404);
+  });
+
+  it('moves the links that a base URL gives too', async () => {
+    const { newest } = await startMovedSweep({ watch: { artifact_base_url: 'https://lab.example/results' } });
+    expect((await newest()).tests[0].test.artifacts.at(-1).url).toBe(
+      `https://lab.example/results/kept%20%231/${SWEEP}/fast-1min/videos/scn_0000.mp4`,
+    );
   });
 
   it("serves a Halos clip's report as plain text, and links a mismatch to its moment", async () => {

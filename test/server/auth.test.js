@@ -47,6 +47,15 @@ describe('authentication', () => {
     expect(await statusOf(`${url}/metrics`, authorization)).toBe(status);
   });
 
+  it('lets a browser give the read token as its password, where no password is set', async () => {
+    const { url } = await startService({ env: { ...ENV, TESTRUN_AUTH_PASSWORD: undefined } });
+    expect((await fetch(url)).headers.get('www-authenticate')).toMatch(/^Basic .*Bearer /);
+    const pairs = ['me:read-token', ':read-token', 'me:push-token', 'me:', 'read-token'];
+    expect(await Promise.all(pairs.map((pair) => statusOf(url, basic(pair))))).toEqual([
+      200, 200, 401, 401, 401,
+    ]);
+  });
+
   it('lets only the push token push', async () => {
     const { url } = await startService({ env: ENV });
     const options = { method: 'POST', body: '{"testrun": 1, "runs": []}' };

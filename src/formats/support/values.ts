@@ -1,4 +1,5 @@
 import { resolve, sep } from 'node:path';
+import { unescape } from 'node:querystring';
 import { type Artifact, type Attributes, isPlausibleTime, parseTime } from '../../model/index.js';
 
 /** Epoch milliseconds of an RFC 3339 time. A placeholder date, such as year 1, is no time. */
@@ -26,6 +27,17 @@ export function someOf<T>(items: readonly (T | undefined)[]): T[] | undefined {
 /** Needs no resolving, which is slow where every action has a screenshot. */
 const PLAIN_PATH = /^[\w-]+(?:[/.][\w-]+){0,64}$/;
 
+const EXTENSION = /\.[a-z][a-z\d]{1,4}$/i;
+/** Parameters after a file's name, or several of them. */
+const QUERY = /\.\w{2,5}[?#][^/]*=|[?#][^/]*=.*&.*=/s;
+
+/** A query may hold a signature. But a screenshot is named after its test, `?` and `#` included. */
+function withoutQuery(reference: string): string {
+  return EXTENSION.test(reference) && !QUERY.test(reference)
+    ? reference
+    : reference.replace(/\?.*|#[^/]*=.*/s, '');
+}
+
 /** A link from a URL, or from a path relative to `directory`. Inline data is no link. */
 export function artifactOf(
   kind: string,
@@ -36,9 +48,10 @@ export function artifactOf(
   if (sep === '/' && directory !== sep && PLAIN_PATH.test(reference))
     return { kind, path: `${directory}/${reference}` };
   if (/^(data|blob):/i.test(reference)) return undefined;
-  if (/^file:\/\//i.test(reference)) return artifactOf(kind, reference.slice('file://'.length), directory);
+  if (/^file:\/\//i.test(reference))
+    return { kind, path: resolve(directory, unescape(withoutQuery(reference.slice('file://'.length)))) };
   if (/^[a-z][a-z\d+.-]+:\/\//i.test(reference)) return { kind, url: reference };
-  return { kind, path: resolve(directory, reference.replace(/\?.*|#[^/]*=.*/s, '')) };
+  return { kind, path: resolve(directory, withoutQuery(reference)) };
 }
 
 /** Numbers the repeats of a name from 0, for formats in which two tests can have the same one. */

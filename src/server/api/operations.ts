@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ServerContext } from '../context.js';
 import { caseListSchema, caseQuerySchema, listCases } from './cases.js';
+import { clipListSchema, clipQuerySchema, listClips } from './clips.js';
 import {
   pageQuerySchema,
   readRunCauses,
@@ -96,6 +97,16 @@ export const OPERATIONS: readonly Operation[] = [
       answer: testListSchema,
     },
     (context, query, key) => listTests(context, key, query),
+  ),
+  operation(
+    {
+      id: 'listClips',
+      path: '/runs/{key}/clips',
+      summary: "A safety sweep's clips with their match and lags, the worst first",
+      query: clipQuerySchema,
+      answer: clipListSchema,
+    },
+    (context, query, key) => listClips(context, key, query),
   ),
   operation(
     {

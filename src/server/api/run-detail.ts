@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { judgeScenario, scenarioHealthSchema } from '../../history/index.js';
-import { findReports, rootOfRun } from '../../ledger/queries.js';
-import { countSchema, groupSchema, runSchema } from '../../model/index.js';
+import { findReports, hasTracePerTest, rootOfRun } from '../../ledger/queries.js';
+import { countSchema, groupSchema, runSchema, spanIdOf } from '../../model/index.js';
+import { followMoves } from '../artifacts/moves.js';
 import type { ServerContext } from '../context.js';
 import { spanFields, spanFieldsOf } from './fields.js';
 import { runEntryOf, runEntrySchema, runRecordOf } from './runs.js';
@@ -36,6 +37,10 @@ export const runDetailSchema = runEntrySchema
     endTime: runEntrySchema.shape.startTime.describe('Of its newest result, while the run is open.'),
     expectedShards: countSchema.optional(),
     hasLocalFiles: z.boolean().describe('Its artifact paths are relative to one watched folder.'),
+    furtherTraces: z
+      .array(z.object(spanFields))
+      .describe('The traces that took its later tests once the first was full.'),
+    tracePerTest: z.boolean().describe('Its tests have a trace each, which links to that of the run.'),
     reportCount: countSchema,
     reports: z.array(reportSchema).describe(`The first ${LISTED} reports that it was read from.`),
     groups: z
@@ -55,12 +60,20 @@ export function readRunDetail(context: ServerContext, key: string): RunDetail {
   const { explanation, stoppedEarly, benchmark, attributes, events, artifacts, shard } = run.header;
   const reports = findReports(ledger, run.id, LISTED);
   const pending = ledger.pending.ofRun(run.id);
+  const [root, moves] = [rootOfRun(ledger, run.id), ledger.moves.ofRun(run.id)];
+  const groups = ledger.groups.notableIn(run.id, LISTED);
+  followMoves(root, moves, [run.header]);
+  for (const stored of groups) followMoves(stored.root, moves, [stored.group]);
   return {
     ...runEntryOf(context, run),
     ...{ explanation, stoppedEarly, benchmark, attributes, events, artifacts },
     endTime: run.endTime,
     expectedShards: shard?.total,
-    hasLocalFiles: rootOfRun(ledger, run.id) !== undefined,
+    hasLocalFiles: root !== undefined,
+    furtherTraces: run.trace.continuations.map(({ traceId }) =>
+      spanFieldsOf(context, { traceId, spanId: spanIdOf(traceId) }),
+    ),
+    tracePerTest: hasTracePerTest(ledger, run.id),
     reportCount: reports.total,
     reports: reports.items.map((report) => ({
       path: report.path ?? undefined,
@@ -68,7 +81,7 @@ export function readRunDetail(context: ServerContext, key: string): RunDetail {
       shard: run.header.batch === undefined ? (report.shard ?? undefined) : undefined,
       completion: report.completion,
     })),
-    groups: ledger.groups.notableIn(run.id, LISTED).map((stored) => ({
+    groups: groups.map((stored) => ({
       key: stored.key,
       ...spanFieldsOf(context, stored),
       hasLocalFiles: stored.root !== null,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Ratios, ratiosOf, summariseRun } from '../../history/index.js';
+import { awaitedBy } from '../../ingest/index.js';
 import type { RunRecord, RunSummary, Scope } from '../../ledger/index.js';
 import { findRuns } from '../../ledger/queries.js';
 import {
@@ -40,6 +41,7 @@ export const runEntrySchema = z
     durationMs: z.number().optional().describe('Absent while it is open, or where no report gives a time.'),
     closeTime: timeSchema.optional().describe('When the exporter closed it.'),
     timeoutTime: timeSchema.optional().describe('When an open run closes if nothing more arrives.'),
+    waitsFor: z.string().optional().describe('What keeps an open run open, in words.'),
     testCounts: z.record(outcomeSchema, countSchema).describe('By outcome; so far, for an open run.'),
     flakyCount: countSchema.describe('Tests that passed only after a retry.'),
     untrustedCount: countSchema
@@ -96,6 +98,7 @@ export function runEntryOf(context: ServerContext, run: RunRecord): RunEntry {
     startTime: run.startTime,
     closeTime: run.closedAt ?? undefined,
     timeoutTime: run.closedAt === null ? run.closesAfter : undefined,
+    waitsFor: run.closedAt === null ? awaitedBy(context.ledger, run) : undefined,
     testCounts: summary.tests,
     flakyCount: summary.flaky,
     untrustedCount: summary.untrusted && Object.values(summary.untrusted).reduce((sum, count) => sum + count),

@@ -11,6 +11,7 @@ const folderSchema = z.object({
   path: z.string(),
   suite: z.string(),
   exists: z.boolean(),
+  error: z.object({ code: z.string(), message: z.string() }).optional().describe('Why it cannot be read.'),
   filesPending: countSchema.describe('Seen, and not yet read.'),
   hasEvents: z.boolean().describe('False where only sweeps find changes.'),
 });
@@ -22,6 +23,15 @@ const unreadableSchema = z.object({
   since: timeSchema.describe('When the file last changed.'),
 });
 
+const lastErrorSchema = z.object({ message: z.string(), time: timeSchema }).optional();
+
+const metricsDestinationSchema = z.object({
+  endpoint: z.string(),
+  state: z.enum(['untried', 'up', 'failing']),
+  lastSuccessTime: timeSchema.optional(),
+  lastError: lastErrorSchema,
+});
+
 const destinationSchema = z.object({
   name: z.string(),
   protocol: z.string(),
@@ -31,7 +41,7 @@ const destinationSchema = z.object({
   pending: countSchema.describe('Spans that it has yet to acknowledge.'),
   sent: countSchema,
   dropped: z.array(z.object({ reason: z.enum(DROP_REASONS), spans: countSchema })),
-  lastError: z.object({ message: z.string(), time: timeSchema }).optional(),
+  lastError: lastErrorSchema,
 });
 
 export const statusSchema = z
@@ -45,6 +55,7 @@ export const statusSchema = z
     unreadableCount: countSchema,
     unreadable: z.array(unreadableSchema).describe(`The ${UNREADABLE_LISTED} that changed last.`),
     destinations: z.array(destinationSchema),
+    metricsDestination: metricsDestinationSchema.optional().describe('Where metrics are pushed by OTLP.'),
   })
   .meta({ id: 'Status' });
 
@@ -60,6 +71,7 @@ export function readStatus(context: ServerContext): Status {
     openRuns: open.runs,
     unreadableCount: unreadable.length,
     unreadable: unreadable.sort((a, b) => b.since - a.since).slice(0, UNREADABLE_LISTED),
+    metricsDestination: context.metricsDestination?.(),
     destinations: context.destinations().map(({ dropped, ...destination }) => ({
       ...destination,
       dropped: DROP_REASONS.map((reason) => ({ reason, spans: dropped[reason] })),

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { decidingErrorOf } from '../../history/index.js';
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { findTests } from '../../ledger/queries.js';
-import { countSchema, OUTCOMES, type Test, testSchema, timeSchema } from '../../model/index.js';
+import { countSchema, flattenTest, OUTCOMES, type Test, testSchema, timeSchema } from '../../model/index.js';
+import { followMoves } from '../artifacts/moves.js';
 import type { ServerContext } from '../context.js';
 import { RequestError } from './failure.js';
 import { pageFields, spanFields, spanFieldsOf } from './fields.js';
@@ -58,6 +59,11 @@ function errorOf({ hasLostDetail, figures }: TestRecord, test: Test): TestEntry[
 
 function testEntryOf(context: ServerContext, run: RunRecord, record: TestRecord): TestEntry {
   const test = context.ledger.tests.read(record.id);
+  followMoves(
+    record.root,
+    context.ledger.moves.ofRun(run.id),
+    flattenTest(test).map(({ value }) => value),
+  );
   return {
     key: record.key,
     runKey: run.key,

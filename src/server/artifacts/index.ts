@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { ServerContext } from '../context.js';
+import { sendFailurePage } from '../pages/index.js';
 import { openArtifact } from './locate.js';
 
 const HEADERS = {
@@ -13,7 +14,7 @@ const HEADERS = {
 
 const NOT_SERVED =
   'There is no such artifact. Only videos, images and Halos clip reports are served, ' +
-  'where the result refers to them and they are still in its watched folder.\n';
+  'where the result refers to them and they are still in its watched folder.';
 
 /** One range of bytes, both ends included. Any other request may be answered with the whole file (RFC 9110). */
 function rangeOf(header: string | undefined, size: number): { start: number; end: number } | undefined {
@@ -24,13 +25,13 @@ function rangeOf(header: string | undefined, size: number): { start: number; end
   return { start: Number(first), end: Math.min(size - 1, last === '' ? Infinity : Number(last)) };
 }
 
-export function registerArtifacts(app: FastifyInstance, { ledger }: ServerContext): void {
+export function registerArtifacts(app: FastifyInstance, context: ServerContext): void {
   app.route<{ Params: { key: string; '*': string } }>({
     method: ['GET', 'HEAD'],
     url: '/artifacts/:key/*',
     async handler({ method, params, headers }, reply) {
-      const artifact = await openArtifact(ledger, params.key, params['*']);
-      if (!artifact) return reply.code(404).send(NOT_SERVED);
+      const artifact = await openArtifact(context.ledger, params.key, params['*']);
+      if (!artifact) return sendFailurePage(context, reply, 404, NOT_SERVED);
       const { file, type, size, mtimeMs } = artifact;
       const etag = `"${size}-${Math.round(mtimeMs)}"`;
       const range = (headers['if-range'] ?? etag) === etag ? rangeOf(headers.range, size) : undefined;

@@ -3,8 +3,9 @@ import { type FileHandle, open, realpath } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import type { Ledger } from '../../ledger/index.js';
 import { rootOfRun } from '../../ledger/queries.js';
-import { codeOf, flattenTest, type ResultNode } from '../../model/index.js';
+import { type Artifact, codeOf, flattenTest, type ResultNode } from '../../model/index.js';
 import { type Owner, servedTypeOf } from './kinds.js';
+import { presentPathOf } from './moves.js';
 
 export interface OpenArtifact {
   file: FileHandle;
@@ -14,6 +15,7 @@ export interface OpenArtifact {
 }
 
 interface Referrer extends Owner {
+  runId: number;
   root: string | null | undefined;
   nodes: ResultNode[];
 }
@@ -23,13 +25,26 @@ function referrerOf(ledger: Ledger, key: string): Referrer | undefined {
   if (record) {
     const test = ledger.tests.read(record.id);
     const { format } = ledger.runs.byId(record.runId).header;
-    return { format, test, root: record.root, nodes: flattenTest(test).map(({ value }) => value) };
+    return {
+      format,
+      test,
+      runId: record.runId,
+      root: record.root,
+      nodes: flattenTest(test).map(({ value }) => value),
+    };
   }
   const stored = ledger.groups.byKey(key);
   if (stored)
-    return { format: ledger.runs.byId(stored.runId).header.format, root: stored.root, nodes: [stored.group] };
+    return {
+      format: ledger.runs.byId(stored.runId).header.format,
+      runId: stored.runId,
+      root: stored.root,
+      nodes: [stored.group],
+    };
   const run = ledger.runs.byKey(key);
-  return run && { format: run.header.format, root: rootOfRun(ledger, run.id), nodes: [run.header] };
+  return (
+    run && { format: run.header.format, runId: run.id, root: rootOfRun(ledger, run.id), nodes: [run.header] }
+  );
 }
 
 /** Opens the file if the result with this key refers to it and it may be served. The caller closes it. */
@@ -39,14 +54,20 @@ export async function openArtifact(
   path: string,
 ): Promise<OpenArtifact | undefined> {
   const referrer = referrerOf(ledger, key);
-  const artifact = referrer?.nodes
+  if (!referrer?.root) return undefined;
+  const [folder, moves] = [referrer.root, ledger.moves.ofRun(referrer.runId)];
+  const presentOf = (artifact: Artifact): string => presentPathOf(folder, moves, artifact.path ?? '');
+  const served = referrer.nodes
     .flatMap(({ artifacts }) => artifacts ?? [])
-    .find((each) => each.path === path && servedTypeOf(each, referrer));
-  if (!referrer?.root || !artifact) return undefined;
+    .filter((each) => servedTypeOf(each, referrer));
+  // A span links to where the file was, and a page to where it is.
+  const artifact =
+    served.find((each) => each.path === path) ?? served.find((each) => presentOf(each) === path);
+  if (!artifact) return undefined;
   let file: FileHandle | undefined;
   try {
-    const root = await realpath(referrer.root);
-    const real = await realpath(join(root, path));
+    const root = await realpath(folder);
+    const real = await realpath(join(root, presentOf(artifact)));
     // Judged again by where it leads, since a link named like a video may lead anywhere.
     const type = servedTypeOf({ ...artifact, path: relative(root, real).replaceAll(sep, '/') }, referrer);
     if (type === undefined || !real.startsWith(join(root, sep))) return undefined;

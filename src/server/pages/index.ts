@@ -1,6 +1,8 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { caseQuerySchema, listCases, suiteNameOf } from '../api/cases.js';
+import { clipQuerySchema, listClips } from '../api/clips.js';
 import {
+  type PageQuery,
   pageQuerySchema,
   presentExecutionOf,
   readRunCauses,
@@ -28,6 +30,7 @@ import { testPage } from './test-page.js';
 
 const RECENT_RUNS = { limit: 10, offset: 0 };
 const CAUSES_PER_PAGE = 10;
+const CLIPS_PER_PAGE = 50;
 
 type Parameters = Record<'key' | 'suite', string>;
 type Render = (context: ServerContext, view: View, parameters: Parameters) => Page;
@@ -60,16 +63,21 @@ const PAGES: Record<string, Render> = {
     };
     return runsPage(view, listRuns(context, parseQuery(runQuerySchema, view.query)), known);
   },
-  '/runs/:key': (context, view, { key }) =>
-    runPage(
-      view,
-      readRunDetail(context, key),
-      listTests(context, key, parseQuery(testQuerySchema, view.query)),
-      readRunCauses(context, key, {
-        limit: CAUSES_PER_PAGE,
-        offset: offsetOf(view, 0, CAUSES_PER_PAGE, 'causeOffset'),
+  '/runs/:key': (context, view, { key }) => {
+    // The page has three lists, and `offset` is that of the tests.
+    const pageOf = (limit: number, parameter: string): PageQuery => ({
+      limit,
+      offset: offsetOf(view, 0, limit, parameter),
+    });
+    return runPage(view, readRunDetail(context, key), {
+      tests: listTests(context, key, parseQuery(testQuerySchema, view.query)),
+      causes: readRunCauses(context, key, pageOf(CAUSES_PER_PAGE, 'causeOffset')),
+      clips: listClips(context, key, {
+        ...parseQuery(clipQuerySchema, view.query),
+        ...pageOf(CLIPS_PER_PAGE, 'clipOffset'),
       }),
-    ),
+    });
+  },
   '/tests/:key': (context, view, { key }) => {
     const entry = readTest(context, key);
     const run = runEntryOf(context, runRecordOf(context, entry.runKey));

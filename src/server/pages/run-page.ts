@@ -1,3 +1,4 @@
+import type { ClipList } from '../api/clips.js';
 import type { RunCauses } from '../api/explanations.js';
 import type { GroupEntry, RunDetail } from '../api/run-detail.js';
 import type { TestList } from '../api/tests.js';
@@ -10,6 +11,7 @@ import { ago, artifactLinks, facts, notice, outcomeBadge, type View } from './pa
 import { closingText, runTitle, scopeText } from './run-table.js';
 import { testSection } from './run-tests.js';
 import { needsLook, scenarioView } from './scenario-view.js';
+import { clipSection, perceptionTable } from './sweep-tables.js';
 import { usageFacts } from './test-page.js';
 import { codeText, counted, durationText, numberText, percentText, utcText } from './text.js';
 
@@ -19,7 +21,7 @@ function runNotices(view: View, run: RunDetail, { tests }: TestList): Content {
     timeoutTime !== undefined &&
       notice('info', [
         'This run is open, so it is not yet in the run counters or the trends, and its trace has no root span. ',
-        'Unless more results come, it ',
+        `It waits for ${run.waitsFor ?? 'more results'}. Unless more come, it `,
         closingText(view, timeoutTime),
         '.',
       ]),
@@ -71,7 +73,7 @@ function groupView(view: View, entry: GroupEntry, { format }: RunDetail): Html {
     <h3>${group.name}</h3>
     ${outcomeBadge(group.outcome)}<span class="muted">${joined(links)}</span>
   </div>`;
-  return html`${health ? scenarioView(health, group.name, links) : heading}${nodeNotes(group, false)}`;
+  return html`${health ? scenarioView(health, group.name, links) : heading}${nodeNotes(group, false)}${group.scenario?.perception && perceptionTable(group.scenario.perception)}`;
 }
 
 function groupSection(view: View, run: RunDetail): Content {
@@ -98,7 +100,26 @@ function pendingList({ pendingTests, pendingTestCount }: RunDetail): Content {
   );
 }
 
-export function runPage(view: View, run: RunDetail, list: TestList, causes: RunCauses): Page {
+function traceNote({ furtherTraces, tracePerTest, traceId, traceLink }: RunDetail): Content {
+  if (tracePerTest)
+    return html`<p class="muted">Each test has a trace of its own, which links to that of the run.</p>`;
+  const links = [{ traceId, traceLink }, ...furtherTraces].map(
+    (trace, index) =>
+      outsideLink(trace.traceLink, `trace ${index + 1}`) ?? html`<code>${trace.traceId}</code>`,
+  );
+  return (
+    links.length > 1 &&
+    html`<p class="muted">This run is split over ${links.length} traces: ${joined(links)}</p>`
+  );
+}
+
+interface RunLists {
+  tests: TestList;
+  causes: RunCauses;
+  clips: ClipList;
+}
+
+export function runPage(view: View, run: RunDetail, { tests, causes, clips }: RunLists): Page {
   const { root } = view;
   const title = runTitle(run) ?? `Run of ${utcText(run.startTime)}`;
   const links = joined([
@@ -111,11 +132,12 @@ export function runPage(view: View, run: RunDetail, list: TestList, causes: RunC
       <h1>${title}</h1>
       ${outcomeBadge(run.outcome)}
     </div>
-    ${runNotices(view, run, list)}
+    ${runNotices(view, run, tests)}
     <div class="card">
       ${runFacts(view, run)}${nodeNotes(run, true)}${reportList(run)}
       <p>${links}</p>
+      ${traceNote(run)}
     </div>
-    ${runCauses(view, run.key, causes)}${groupSection(view, run)}${pendingList(run)}${testSection(view, run, list)}`;
+    ${clips.total === 0 && runCauses(view, run.key, causes)}${groupSection(view, run)}${clipSection(view, clips)}${pendingList(run)}${testSection(view, run, tests)}`;
   return { title: `${title} · ${run.suite}`, section: 'Runs', body };
 }

@@ -34,7 +34,7 @@ function runRow(view: View, run: RunEntry): Content[] {
       >`,
     timeoutTime === undefined
       ? durationMs !== undefined && durationText(durationMs)
-      : html`<span class="muted">${closingText(view, timeoutTime)}</span>`,
+      : html`Waits for ${run.waitsFor} <span class="muted small">${closingText(view, timeoutTime)}</span>`,
     countsText(run),
     cacheHitRatio !== undefined && percentText(cacheHitRatio, 0),
     outsideLink(run.traceLink, 'trace'),

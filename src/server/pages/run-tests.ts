@@ -95,7 +95,7 @@ export function testSection(view: View, run: RunDetail, list: TestList): Html {
       <h2>Tests</h2>
       ${countLinks(run)}
     </div>
-    ${filterForm(view, 'Words of a name, group or error', fields, 'tests', ['cause', 'causeOffset', 'sort'])}
+    ${filterForm(view, 'Words of a name, group or error', fields, 'tests', ['cause', 'causeOffset', 'sort', 'reverse', 'clipOffset'])}
     ${view.query.cause && notice('quiet', html`Only the tests of one cause are listed. <a href="?#tests">List all</a>`)}
     ${
       trees.length === 0

@@ -1,7 +1,7 @@
 import type { Status } from '../api/status.js';
 import { type Content, html, joined } from './html.js';
 import type { Page } from './layout.js';
-import { ago, badge, notice, table, type View } from './parts.js';
+import { ago, badge, notice, section, table, type View } from './parts.js';
 import { runTable } from './run-table.js';
 import { codeText, counted, numberText } from './text.js';
 
@@ -12,13 +12,16 @@ export function statusNotices({
   folders,
   unreadableCount,
   destinations,
+  metricsDestination,
 }: Status): Content {
   const missing = folders.filter(({ exists }) => !exists).length;
   const down = destinations.filter(({ isUp, state }) => !isUp && state !== 'untried').length;
   const problems = joined([
-    missing > 0 && html`<a href="#folders">${counted(missing, 'watched folder')} missing</a>`,
+    missing > 0 && html`<a href="#folders">${counted(missing, 'watched folder')} missing or unreadable</a>`,
     unreadableCount > 0 && html`<a href="#unreadable">${counted(unreadableCount, 'unreadable file')}</a>`,
     down > 0 && html`<a href="#destinations">${counted(down, 'trace destination')} failing</a>`,
+    metricsDestination?.state === 'failing' &&
+      html`<a href="#metrics">the metrics destination is failing</a>`,
   ]);
   return [
     storageError !== undefined && notice('bad', `Results cannot be stored. ${storageError}`),
@@ -31,16 +34,27 @@ export function statusNotices({
 function folderTable({ folders }: Status): Content {
   if (folders.length === 0) return html`<p class="empty">No folder is watched.</p>`;
   return table(
-    ['Folder', 'State', 'Suite', 'Files waiting'],
-    folders.map(({ path, suite, exists, hasEvents, filesPending }) => [
+    ['Folder', 'State', 'Cause', 'Suite', 'Files waiting'],
+    folders.map(({ path, suite, exists, error, hasEvents, filesPending }) => [
       html`<code>${path}</code>`,
       exists
         ? badge(hasEvents ? 'good' : 'warn', hasEvents ? 'watched' : 'sweeps only')
-        : badge('bad', 'missing'),
+        : badge('bad', error && error.code !== 'ENOENT' ? 'unreadable' : 'missing'),
+      error?.message,
       suite,
       numberText(filesPending),
     ]),
   );
+}
+
+function stateBadge(state: string, isUp: boolean): Content {
+  return state === 'untried'
+    ? badge('warn', 'not yet tried')
+    : badge(isUp ? 'good' : 'bad', isUp ? 'up' : 'failing');
+}
+
+function errorText(view: View, error: { message: string; time: number } | undefined): Content {
+  return error ? html`${error.message} <span class="muted small">${ago(view, error.time)}</span>` : 'none';
 }
 
 function destinationTable(view: View, { destinations }: Status): Content {
@@ -54,19 +68,34 @@ function destinationTable(view: View, { destinations }: Status): Content {
     ['Destination', 'State', 'Spans waiting', 'Sent', 'Dropped', 'Last error'],
     destinations.map(({ name, protocol, endpoint, state, isUp, pending, sent, dropped, lastError }) => [
       html`${name} <span class="muted small">${protocol} · ${endpoint}</span>`,
-      state === 'untried'
-        ? badge('warn', 'not yet tried')
-        : badge(isUp ? 'good' : 'bad', isUp ? 'up' : 'failing'),
+      stateBadge(state, isUp),
       numberText(pending),
       numberText(sent),
       dropped
         .filter(({ spans }) => spans > 0)
         .map(({ reason, spans }) => `${numberText(spans)} ${codeText(reason)}`)
         .join(', ') || '0',
-      lastError
-        ? html`${lastError.message} <span class="muted small">${ago(view, lastError.time)}</span>`
-        : 'none',
+      errorText(view, lastError),
     ]),
+  );
+}
+
+function metricsTable(view: View, { metricsDestination }: Status): Content {
+  if (!metricsDestination)
+    return html`<p class="empty">
+      Metrics are not pushed anywhere. They are served at <a href="${view.root}metrics">/metrics</a>.
+    </p>`;
+  const { endpoint, state, lastSuccessTime, lastError } = metricsDestination;
+  return table(
+    ['Destination', 'State', 'Last accepted', 'Last error'],
+    [
+      [
+        endpoint,
+        stateBadge(state, state === 'up'),
+        lastSuccessTime === undefined ? 'never' : ago(view, lastSuccessTime),
+        errorText(view, lastError),
+      ],
+    ],
   );
 }
 
@@ -121,7 +150,8 @@ export function statusSections(view: View, status: Status, limit?: number): Cont
     <section id="destinations">
       <h2>Trace destinations</h2>
       ${destinationTable(view, status)}
-    </section>`;
+    </section>
+    ${section('metrics', 'Metrics destination', metricsTable(view, status))}`;
 }
 
 export function statusPage(view: View, status: Status): Page {

@@ -75,6 +75,8 @@ const EXPLANATIONS = `
 .figures td + td, .diff td + td { overflow-wrap: break-word; } td > code { white-space: nowrap; }
 .figures td:is([data-label=Cause], [data-label=Branch], [data-label=Owner], [data-label=Agent]), .diff td:last-child { overflow-wrap: anywhere; }
 .pair .figures td + td { white-space: nowrap; } .pair .figures td:first-child { width: 100%; }
+.sortable th, .dense th { white-space: normal; overflow-wrap: normal; vertical-align: bottom; } .sortable a { white-space: nowrap; } .sortable th a { white-space: normal; }
+.dense { font-size: 0.82rem; } .dense :is(th, td) { padding: 0.3rem 0.4rem; }
 .rest > summary { padding: 0.3rem 0.75rem; color: var(--muted); font-size: 0.82rem; }
 .step { display: block; padding-left: calc(var(--depth) * 1rem); }
 .diff tr:has(#first) { background: color-mix(in srgb, var(--bad) 5%, var(--card)); } :target { scroll-margin-top: 0.75rem; }
@@ -133,7 +135,7 @@ ${Array.from({ length: MAX_INDENT + 1 }, (_, depth) => `.depth-${depth} { --dept
 const PHONE = `
 @media (max-width: 46rem) {
   main, footer { padding: 0.75rem; } .top { padding: 0 0.75rem; } .card { padding: 0.75rem; }
-  table, tbody { display: block; } thead { display: none; }
+  table, tbody { display: block; } thead { display: none; } .sortable thead { display: block; border-bottom: 1px solid var(--line); } th { padding: 0.2rem 0; }
   tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0.2rem 0.9rem; padding: 0.6rem 0.75rem; }
   tr + tr { border-top: 1px solid var(--line); }
   td { padding: 0; border: 0; } td:empty { display: none; } td:first-child, .runs td:first-child { width: 100%; }
