@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { allure } from './allure.js';
 import { manyFolders, scrapes, visibility } from './serving.js';
 import { state } from './state.js';
 import { junit, mainWorkload, tenfold } from './throughput.js';
@@ -10,6 +11,7 @@ const BENCHMARKS = {
   'catch-up': mainWorkload,
   tenfold,
   junit,
+  allure,
   visibility,
   scrapes,
   folders: manyFolders,

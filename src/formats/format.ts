@@ -1,4 +1,4 @@
-import type { FormatName, Problem, Run } from '../model/index.js';
+import type { FormatName, Problem, Run, Test } from '../model/index.js';
 import type { SourceFile } from './support/source-file.js';
 
 export interface FolderEntry {
@@ -29,6 +29,8 @@ export interface FormatOptions {
   formats?: readonly FormatName[];
   /** For one-shot commands: read only this file of the folder. */
   onlyFile?: string;
+  /** With `onlyFile`: all that the command reads. The same list for each of its files. */
+  namedPaths?: readonly string[];
   /** Adds advice for the file's author, such as its unknown fields, to the problems. */
   withNotes?: boolean;
 }
@@ -66,11 +68,16 @@ export interface Format {
    * is, but yields nothing. Artifact paths are absolute.
    */
   read(file: SourceFile, context: ReadContext): Reading | undefined;
-  /** Whether a run that another format read from `file` only repeats a report of this format nearby. */
+  /** Whether a run that was read from `file` only repeats a richer report of this format nearby. */
   isCopy?(run: Run, file: SourceFile, context: ReadContext): boolean;
   /**
    * For a format whose tests other files nearby may hold too. Is given every reading, its own included, to add
    * its detail to those that count a test and to take the test out of those that do not.
    */
   reconcile?(reading: Reading, file: SourceFile, context: ReadContext): void;
+  /**
+   * For a format with a file an attempt: every key under which a test may have been recorded. Its pending tests have
+   * results, which a retry may yet change.
+   */
+  readonly attemptKeysOf?: (test: Test) => string[];
 }

@@ -12,7 +12,7 @@ import type { SourceFile } from './support/source-file.js';
 import { whyUnread } from './unread.js';
 
 /** A file that cannot be opened cannot be recognised either, so its name decides whether that matters. */
-const MAY_HOLD_RESULTS = /\.(jsonl?|xml|zip|eval|md|csv)$/i;
+const MAY_HOLD_RESULTS = /\.(jsonl?|ndjson|xml|zip|eval|md|csv)$/i;
 const LINKED = 'it is a link out of the folder, which is not followed; watch or name its target';
 
 function countSpans(node: Pick<Step, 'steps' | 'actions'>, depth: number): number {
@@ -96,14 +96,14 @@ export function readFile(
       const reading = format.read(file, context);
       if (!reading) continue;
       for (const each of formats) each.reconcile?.(reading, file, { ...context, folder: originals });
-      const others = formats.filter((other) => other !== format);
       const runs = reading.runs.filter(
-        (run) => !others.some((other) => other.isCopy?.(run, file, { ...context, folder: originals })),
+        (run) => !formats.some((other) => other.isCopy?.(run, file, { ...context, folder: originals })),
       );
       const refusals = runs
         .flatMap(enforceLimits)
         .map(({ reason, message }) => ({ path: file.path, reason, message }));
-      const holdUntil = runs.length > 0 ? reading.holdUntil : undefined;
+      // A copy has nothing to wait for.
+      const holdUntil = runs.length === 0 && reading.runs.length > 0 ? undefined : reading.holdUntil;
       return { ...reading, runs, holdUntil, problems: [...(reading.problems ?? []), ...refusals] };
     } catch (error) {
       failure ??= asUnreadable(error, format.name);

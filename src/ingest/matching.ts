@@ -8,6 +8,7 @@ import {
   type Suite,
 } from '../ledger/index.js';
 import { fingerprintOf, type Group, isResultOf, type Run, type Test } from '../model/index.js';
+import { attemptKeysIn } from './piecemeal.js';
 import { customLabelsOf, keyUnder, labelSetsOf } from './scope-keys.js';
 import { isFolded } from './scopes.js';
 import type { Submission } from './submission.js';
@@ -31,7 +32,7 @@ export interface Matches<Result> {
 export interface MatchedReport {
   tests: Matches<Test>;
   groups: Matches<Group>;
-  /** Those that are still running, and have no result yet. */
+  /** Those that are still running or may be retried, and have no result yet. */
   pending: Test[];
 }
 
@@ -52,16 +53,28 @@ function match<Result extends Test | Group>(
 function matchRun(ledger: Ledger, suite: Suite, run: Run, part: PartRecord | undefined): MatchedReport {
   const find = ({ key }: Test | Group): ReturnType<Ledger['results']['find']> =>
     ledger.results.find(suite, key);
+  const attemptKeysOf = attemptKeysIn(run);
+  const findTest: typeof find = (test) => {
+    let found = find(test);
+    for (const key of attemptKeysOf?.(test as Test) ?? [])
+      if (key !== test.key) found ??= ledger.results.find(suite, key);
+    return found;
+  };
   const abandoned = part ? ledger.tests.abandonedIn(part.runId) : [];
+  const pending = run.pendingTests ?? [];
+  // A failure corrects what is recorded at once. A pass that waits may be the next run's, and corrects nothing.
+  const corrections = attemptKeysOf
+    ? pending.filter((test) => test.outcome !== 'passed' && findTest(test))
+    : [];
   return {
     // A test that was abandoned may have had no start time then, and so another key.
-    tests: match(run.tests, (test) => {
-      const found = find(test);
+    tests: match([...run.tests, ...corrections], (test) => {
+      const found = findTest(test);
       const earlier = found ? undefined : abandoned.find(({ description }) => isResultOf(description, test));
       return earlier ? ledger.results.byKey(earlier.key) : found;
     }),
     groups: match(run.groups ?? [], find),
-    pending: (run.pendingTests ?? []).filter((test) => !find(test)),
+    pending: pending.filter((test) => !findTest(test)),
   };
 }
 

@@ -3,13 +3,15 @@ import { countFoldedScope, countNothing } from '../metrics/index.js';
 import { entryOf, spanIdOf, type SpanReference } from '../model/index.js';
 import { isRevision, type MatchedReport, matchReport } from './matching.js';
 import { noteMoves } from './moves.js';
+import { findGrownRun, hold, isPiecemeal, recordHeld } from './piecemeal.js';
 import { ResultWriter, type WriterOptions } from './result-writer.js';
 import { closeRun, summarise } from './run-closing.js';
-import { findPart, findRun, openRun, partKeyOf, wasPlacedOtherwise } from './run-finder.js';
+import { findPart, findRun, openRun, partKeyOf, sharedIdOf, wasPlacedOtherwise } from './run-finder.js';
 import { boundsOf, isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
 import { queueContinuationRoots } from './run-trace.js';
 import { isFolded, scopeFor, type ScopeLimits } from './scopes.js';
 import type { Submission } from './submission.js';
+import { Twins } from './twins.js';
 
 export type RecorderOptions = WriterOptions & ScopeLimits;
 
@@ -57,12 +59,16 @@ function raise(edit: RunEdit, change: Change): void {
 
 /** Turns reports into runs, counting each result once. Every method needs a transaction around it. */
 export class Recorder {
+  private readonly twins: Twins;
+
   constructor(
     private readonly ledger: Ledger,
     private readonly options: RecorderOptions,
     private readonly now: () => number,
     private readonly listener?: RecorderListener,
-  ) {}
+  ) {
+    this.twins = new Twins(ledger);
+  }
 
   record(given: Submission): Receipt {
     const { ledger } = this;
@@ -73,7 +79,11 @@ export class Recorder {
     if (earlier === 'forgotten')
       return { run: undefined, added: 0, revised: 0, known: submission.run.tests.length, folded: [] };
     const part = earlier === 'expired' ? undefined : earlier;
-    const report = matchReport(ledger, suite, submission, part);
+    const { report, twin } = this.twins.leaveOut(
+      matchReport(ledger, suite, submission, part),
+      suite,
+      submission,
+    );
     const standing = this.standingOf(submission, report, earlier);
 
     const edits = new Map<number, RunEdit>();
@@ -95,7 +105,7 @@ export class Recorder {
     const folded = [...edits.values()].flatMap((edit) => this.finishEdit(edit, submission, now));
 
     const revised = revisions.filter(({ result }) => 'id' in result).length;
-    const holder = run ?? (knownTests[0] && ledger.runs.byId(knownTests[0].runId));
+    const holder = run ?? twin ?? (knownTests[0] && ledger.runs.byId(knownTests[0].runId));
     if (holder && isFolded(ledger.totals.scope(holder.scopeId))) folded.unshift('suite');
     const known = knownTests.length + report.tests.removed - revised;
     return { run: holder, added: report.tests.fresh.length, revised, known, folded: [...new Set(folded)] };
@@ -121,23 +131,25 @@ export class Recorder {
 
   private standingOf(
     submission: Submission,
-    { tests, groups }: MatchedReport,
+    { tests, groups, pending }: MatchedReport,
     earlier: PartRecord | 'expired' | undefined,
   ): Standing {
     if (typeof earlier === 'object')
       return { kind: 'continues', run: this.ledger.runs.byId(earlier.runId), part: earlier };
-    const hasNews = tests.fresh.length + groups.fresh.length > 0;
+    const isInPieces = isPiecemeal(submission);
+    const hasNews = tests.fresh.length + groups.fresh.length + (isInPieces ? pending.length : 0) > 0;
     if (!hasNews && (earlier === 'expired' || tests.removed + groups.removed > 0)) return { kind: 'repeats' };
-    const run = findRun(
-      this.ledger,
-      submission,
-      tests.known.map(({ stored }) => stored),
-    );
+    const known = tests.known.map(({ stored }) => stored);
+    const run =
+      isInPieces && sharedIdOf(submission) === undefined
+        ? findGrownRun(this.ledger, submission)
+        : findRun(this.ledger, submission, known);
     if (run) return { kind: 'joins', run };
     if (hasNews) return { kind: 'opens' };
     // A report with no results, as when nothing loaded, has only its own key to be known by.
     const isKnown =
-      tests.known.length + groups.known.length > 0 || wasPlacedOtherwise(this.ledger, submission);
+      known.length + groups.known.length + (isInPieces ? (submission.run.pendingTests?.length ?? 0) : 0) >
+        0 || wasPlacedOtherwise(this.ledger, submission);
     return { kind: isKnown ? 'repeats' : 'opens' };
   }
 
@@ -185,7 +197,11 @@ export class Recorder {
     for (const test of tests.fresh)
       writer.addTest(test, { partId, group: groupSpans.get(test.result.group) });
     writer.queueTestSpans();
-    if (run.closedAt === null) for (const test of pending) this.ledger.pending.set(run.id, partId, test);
+    for (const test of pending) {
+      if (isPiecemeal(submission)) {
+        if (!hold(this.ledger, writer, { test, partId }, submission)) raise(edit, 'totals');
+      } else if (run.closedAt === null) this.ledger.pending.set(run.id, partId, test);
+    }
   }
 
   private savePart(standing: Standing, run: RunRecord, submission: Submission, hasNews: boolean): number {
@@ -239,7 +255,9 @@ export class Recorder {
     const { writer } = edit;
     const { run } = writer;
     const closes = shouldClose && run.closedAt === null;
+    this.twins.forget(run);
     if (closes) {
+      recordHeld(ledger, run, (submission) => this.startEdit(run, now, submission).writer);
       closeRun(ledger, writer, now);
       raise(edit, 'history');
     } else if (run.closedAt !== null && (edit.change !== 'none' || run.outcome !== 'passed'))

@@ -27,6 +27,13 @@ export class PendingStore {
       .filter(({ test }) => !results.get(test.id)?.some(({ description }) => isResultOf(test, description)));
   }
 
+  /** Takes an execution out of whichever open run has it. */
+  withdraw(test: Test): void {
+    const sql = `DELETE FROM pending_tests
+      WHERE run_id IN (SELECT id FROM runs WHERE closed_at IS NULL) AND case_key = ? AND body ->> 'key' = ?`;
+    this.db.run(sql, caseKeyOf(test), test.key);
+  }
+
   clear(runId: number): void {
     this.db.run('DELETE FROM pending_tests WHERE run_id = ?', runId);
   }

@@ -13,6 +13,8 @@ export const FORMAT_NAMES = [
   'ctrf',
   'promptfoo',
   'inspect',
+  'allure',
+  'cucumber',
   'playwright-trace',
   'robot',
   'trx',

@@ -20,6 +20,9 @@ it('keeps the keys and ids of every format as they were released', () => {
       "trx: run 8b0c50fbaf3a049e43bcd3477cd15d76, test e6554d3ccd9f445490830360956c375a, id b930e1811d190025",
       "promptfoo: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
       "promptfoo lines: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
+      "allure: run 6862a086e383ff10b9fd37e38a443115, test 686e66b4a678199129a012e6bf8d417c, id d31d5cc5513edc26",
+      "cucumber: run a627c6b4d779ba3d94801bb97e49166d, test c0df4d6c66c6bbbcc5d3d006bad7ab82, id 173ae4ac1df45e63",
+      "cucumber json: run 865c9ae443308ada88f844a663016cc6, test 3415957068a2939522498431941fdc8b, id 173ae4ac1df45e63",
       "inspect: run f555427b64fb78f26db66a551b57a85a, test 1f90d7e5b24fdb8a8252fea8b8e3d362, id 1f6e49a9e9cf38a4",
     ]
   `);

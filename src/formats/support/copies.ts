@@ -1,8 +1,7 @@
-import { join } from 'node:path';
-import { type FormatName, type Run, UnreadableError } from '../../model/index.js';
-import type { Folder, FolderEntry, Format, ReadContext } from '../format.js';
+import type { FormatName, Run } from '../../model/index.js';
+import type { Format } from '../format.js';
 import type { SourceFile } from './source-file.js';
-import { filesNear } from './nearby.js';
+import { reportFinder } from './report-finder.js';
 import {
   isDuring,
   isSameTitle,
@@ -25,7 +24,6 @@ const WRITTEN_TOGETHER_MS = 60_000;
 const REPORT_LEVELS = 1;
 /** Enough for `test-results/<project>/<test>/trace.zip`. */
 const TRACE_LEVELS = 3;
-const MOST_REMEMBERED = 200_000;
 
 function lastWord({ title }: TestOutline): string {
   return title.slice(title.lastIndexOf(' '));
@@ -77,13 +75,6 @@ function refersToTrace(report: Outline, { tests: [test] }: Run, file: SourceFile
   );
 }
 
-interface Remembered {
-  version: string | undefined;
-  outline: Outline | undefined;
-  /** It was read whole, and is some other kind of file. */
-  isUnrelated: boolean;
-}
-
 interface RicherFormat {
   extension: string;
   poorer: readonly FormatName[];
@@ -93,67 +84,15 @@ interface RicherFormat {
 
 /** Builds the `isCopy` of a format whose reports stand for poorer files of the same run nearby. */
 export function copyDetector({ extension, poorer, readReport }: RicherFormat): NonNullable<Format['isCopy']> {
-  // Without this, each of hundreds of files in a folder would have all the others parsed again.
-  const memories = new WeakMap<Folder, { files: Map<string, Remembered>; weight: number }>();
-
-  // Nor may each of them look again at thousands of unrelated files. A listing lasts for one round of reading.
-  const candidates = new WeakMap<readonly FolderEntry[], string[]>();
-
-  function recall(path: string, context: ReadContext): Remembered {
-    let memory = memories.get(context.folder);
-    if (!memory || memory.weight > MOST_REMEMBERED) {
-      memories.set(context.folder, (memory = { files: new Map(), weight: 0 }));
-    }
-    const known = memory.files.get(path);
-    const version = context.folder.versionOf(path);
-    if (known && known.version === version) return known;
-    const remembered: Remembered = { version, outline: undefined, isUnrelated: false };
-    const file = context.folder.file(path);
-    if (!file) return remembered;
-    try {
-      const run = readReport(file, context)?.runs[0];
-      remembered.outline = run && outlineOf(run, file.mtimeMs);
-      remembered.isUnrelated = !run && file.syntax() !== 'empty';
-    } catch (error) {
-      // That file's own reading reports it.
-      if (!(error instanceof UnreadableError || error instanceof RangeError)) throw error;
-    }
-    memory.files.set(path, remembered);
-    memory.weight += 1 + (remembered.outline?.tests.length ?? 0);
-    return remembered;
-  }
-
-  function candidatesIn(directory: string, context: ReadContext): string[] {
-    const entries = context.folder.list(directory);
-    const paths =
-      candidates.get(entries) ??
-      entries
-        .filter(({ name, isDirectory }) => !isDirectory && name.toLowerCase().endsWith(extension))
-        .map(({ name }) => join(directory, name))
-        .filter((path) => !recall(path, context).isUnrelated);
-    candidates.set(entries, paths);
-    return paths;
-  }
-
+  const summarise = (run: Run, { mtimeMs }: SourceFile): Outline => outlineOf(run, mtimeMs);
+  const reportsNear = reportFinder({ extensions: [extension], readReport, summarise });
   return (run, file, context) => {
     if (!poorer.includes(run.format)) return false;
     const isTrace = run.format === 'playwright-trace';
     let copy: Outline | undefined;
-    for (const path of filesNear(
-      file.path,
-      (directory) => candidatesIn(directory, context),
-      isTrace ? TRACE_LEVELS : REPORT_LEVELS,
-      context.folder,
-    )) {
-      const report = recall(path, context).outline;
-      if (!report) continue;
-      if (
-        isTrace
-          ? refersToTrace(report, run, file)
-          : repeatsRun((copy ??= outlineOf(run, file.mtimeMs)), report)
-      ) {
+    for (const report of reportsNear(file, isTrace ? TRACE_LEVELS : REPORT_LEVELS, context)) {
+      if (isTrace ? refersToTrace(report, run, file) : repeatsRun((copy ??= summarise(run, file)), report))
         return true;
-      }
     }
     return false;
   };

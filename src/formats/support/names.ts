@@ -15,4 +15,4 @@ export function idOfTitles(...titles: (string | undefined)[]): string {
 
 /** File names that results go by. */
 export const RESULT_NAME =
-  /^(?=.*(junit|nunit|xunit|test|result|report|ctrf)).*\.(xml|jsonl?)$|\.(tap|trx|eval)$/i;
+  /^(?=.*(junit|nunit|xunit|test|result|report|ctrf|cucumber)).*\.(xml|jsonl?|ndjson)$|\.(tap|trx|eval)$/i;

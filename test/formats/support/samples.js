@@ -1,6 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
+import { allureResult } from '../../support/allure.js';
+import { cucumberJson, cucumberMessages } from '../../support/cucumber.js';
 import { tempDir, writeTree } from '../../support/files.js';
 import { sweepFiles } from '../../support/halos.js';
 import { junitCase, junitReport, junitSuite } from '../../support/junit.js';
@@ -40,6 +42,9 @@ export function samplesOf(title = TITLE) {
     trx: { 'results.trx': trxReport([trxResult(title)]) },
     promptfoo: { 'eval.json': json(promptfooOutput(rows)) },
     'promptfoo lines': { 'eval.jsonl': jsonLines(rows) },
+    allure: { 'a-result.json': json(allureResult(title, 0, { historyId: 'cart' })) },
+    cucumber: { 'messages.ndjson': jsonLines(cucumberMessages([{ name: title }])) },
+    'cucumber json': { 'cucumber.json': json(cucumberJson([{ name: title }])) },
     inspect: { 'log.json': json(inspectLog([inspectSample({ error: { message: title } })])) },
   };
 }

@@ -1,0 +1,58 @@
+import { isPlausibleTime, type Outcome, type ResultNode } from '../../model/index.js';
+import type { Annotation } from '../support/annotations.js';
+import { asArray, asDuration, asNumber, asObjects, asText, type JsonObject } from '../support/json.js';
+import { TITLE_SEPARATOR } from '../support/names.js';
+
+const OUTCOMES = new Map<unknown, Outcome>([
+  ['passed', 'passed'],
+  ['failed', 'failed'],
+  ['broken', 'errored'],
+  ['skipped', 'skipped'],
+]);
+
+/** A test or step that was cut off has no status, or `unknown`. */
+export function outcomeOf({ status }: JsonObject): Outcome {
+  return OUTCOMES.get(asText(status)?.toLowerCase()) ?? 'incomplete';
+}
+
+export function asEpoch(value: unknown): number | undefined {
+  const time = asNumber(value);
+  return time !== undefined && isPlausibleTime(time) ? time : undefined;
+}
+
+export function timesOf({ start, stop }: JsonObject): Pick<ResultNode, 'startTime' | 'durationMs'> {
+  return {
+    startTime: asEpoch(start),
+    durationMs: asDuration((asNumber(stop) ?? NaN) - (asNumber(start) ?? NaN)),
+  };
+}
+
+export function labelsOf(raw: JsonObject): Annotation[] {
+  return asObjects(raw.labels).map(({ name, value }) => [name, value]);
+}
+
+export function labelOf(raw: JsonObject, wanted: string): string | undefined {
+  return asText(asObjects(raw.labels).findLast(({ name }) => name === wanted)?.value);
+}
+
+export function parameterOf(raw: JsonObject, wanted: string): JsonObject | undefined {
+  return asObjects(raw.parameters).find(({ name }) => name === wanted);
+}
+
+export function platformOf(raw: JsonObject): string | undefined {
+  return labelOf(raw, 'framework') === 'playwright' ? asText(parameterOf(raw, 'Project')?.value) : undefined;
+}
+
+/** The suites that Allure's report shows a test under, then its title. */
+export function qualifiedNameOf(raw: JsonObject): string {
+  const [parent, suite, subSuite] = ['parentSuite', 'suite', 'subSuite'].map((name) => labelOf(raw, name));
+  const suites = [parent === platformOf(raw) ? undefined : parent, suite, subSuite].filter(Boolean);
+  const fallback = labelOf(raw, 'testClass') ?? labelOf(raw, 'feature');
+  const path = suites.length > 0 ? suites : fallback ? [fallback] : asArray(raw.titlePath).map(asText);
+  return [...path, asText(raw.name) ?? asText(raw.fullName)].filter(Boolean).join(TITLE_SEPARATOR);
+}
+
+/** The method behind a title, by which the runner's other reports know the test. */
+export function methodOf(raw: JsonObject): string | undefined {
+  return labelOf(raw, 'testMethod') ?? /^[\w.$]+[.#](\w+)$/.exec(asText(raw.fullName) ?? '')?.[1];
+}
