@@ -8,9 +8,7 @@ import {
   type Scenario,
   VALIDITY_BANNERS,
 } from '../model/index.js';
-
-/** Under this many frames, the reporter's guide calls a percentage weak evidence. */
-const FEW_FRAMES = 500;
+import { THRESHOLDS, type Thresholds } from './thresholds.js';
 
 /** PASS clips as a share of graded clips. A dead rig can pass them all, so an untrusted run has none. */
 export function clipPassRatioOf({ clips, trusted }: Scenario): number | undefined {
@@ -56,17 +54,32 @@ function worstLag(direction: MuteDirection): FigureSource['read'] {
 
 /** The healthy ranges that the Halos guide to its reports gives. */
 const FIGURES = {
-  passRatio: { read: plain(clipPassRatioOf), healthy: { min: 0.7 } },
-  matchMeanRatio: { read: plain((each) => each.matchMeanRatio), healthy: { min: 0.9 } },
-  matchMedianRatio: { read: plain((each) => each.matchMedianRatio), healthy: { min: 0.95 } },
-  unmuteCorrectRatio: { read: correctRatio('unmute'), healthy: { min: 0.95 } },
-  muteCorrectRatio: { read: correctRatio('mute'), healthy: { min: 0.9 } },
-  unmuteWorstLagSeconds: { read: worstLag('unmute'), healthy: { max: 1 } },
-  muteWorstLagSeconds: { read: worstLag('mute'), healthy: { max: 5 } },
-  missedIntervals: { read: plain((each) => each.missedIntervals), healthy: { max: 0 } },
-  roiDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'roi')), healthy: { min: 0.95 } },
-  twInDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'tw_in')), healthy: { min: 1 } },
-  twOutDetectionRatio: { read: plain((each) => detectionRatioOf(each, 'tw_out')), healthy: { min: 1 } },
+  passRatio: { read: plain(clipPassRatioOf), healthy: { min: THRESHOLDS.clip_pass_ratio } },
+  matchMeanRatio: { read: plain((each) => each.matchMeanRatio), healthy: { min: THRESHOLDS.match_mean } },
+  matchMedianRatio: {
+    read: plain((each) => each.matchMedianRatio),
+    healthy: { min: THRESHOLDS.match_median },
+  },
+  unmuteCorrectRatio: { read: correctRatio('unmute'), healthy: { min: THRESHOLDS.unmute_correct } },
+  muteCorrectRatio: { read: correctRatio('mute'), healthy: { min: THRESHOLDS.mute_correct } },
+  unmuteWorstLagSeconds: { read: worstLag('unmute'), healthy: { max: THRESHOLDS.unmute_lag_seconds } },
+  muteWorstLagSeconds: { read: worstLag('mute'), healthy: { max: THRESHOLDS.mute_lag_seconds } },
+  missedIntervals: {
+    read: plain((each) => each.missedIntervals),
+    healthy: { max: THRESHOLDS.missed_intervals },
+  },
+  roiDetectionRatio: {
+    read: plain((each) => detectionRatioOf(each, 'roi')),
+    healthy: { min: THRESHOLDS.roi_detection },
+  },
+  twInDetectionRatio: {
+    read: plain((each) => detectionRatioOf(each, 'tw_in')),
+    healthy: { min: THRESHOLDS.tripwire_detection },
+  },
+  twOutDetectionRatio: {
+    read: plain((each) => detectionRatioOf(each, 'tw_out')),
+    healthy: { min: THRESHOLDS.tripwire_detection },
+  },
 } satisfies Record<string, FigureSource>;
 
 export type FigureName = keyof typeof FIGURES;
@@ -119,7 +132,7 @@ function judgeFigure(scenario: Scenario, name: FigureName): Figure {
     if (neverReactedClips) return 'never';
     if (targeted === false) return 'not_targeted';
     if (value === undefined) return 'no_data';
-    if (frames !== undefined && frames < FEW_FRAMES) return 'few_frames';
+    if (frames !== undefined && frames < THRESHOLDS.few_frames) return 'few_frames';
     return isWithin(value, healthy) ? 'healthy' : 'unhealthy';
   };
   return { name, value, healthy, status: statusOf(), frames, neverReactedClips };
@@ -133,4 +146,22 @@ export function judgeScenario(scenario: Scenario): ScenarioHealth {
     banners: VALIDITY_BANNERS.filter((banner) => banners?.[banner]),
     figures: FIGURE_NAMES.map((figure) => judgeFigure(scenario, figure)),
   };
+}
+
+export const CRITICAL_ALERTS = ['TestrunUnmuteIncorrect', 'TestrunUnmuteSlow', 'TestrunUnmuteNever'] as const;
+export type CriticalAlert = (typeof CRITICAL_ALERTS)[number];
+
+/** The critical rules of config/prometheus/safety.rules.yml. They hold even where unmuting was not targeted. */
+export function criticalAlertsOf(
+  scenario: Scenario,
+  limits: Pick<Thresholds, 'unmute_correct' | 'unmute_lag_seconds' | 'few_frames'> = THRESHOLDS,
+): CriticalAlert[] {
+  if (scenario.trusted === false) return [];
+  const { correctRatio = 1, frames = Infinity, ...reaction } = directionOf(scenario, 'unmute');
+  const fires: Record<CriticalAlert, boolean> = {
+    TestrunUnmuteIncorrect: correctRatio < limits.unmute_correct && frames >= limits.few_frames,
+    TestrunUnmuteSlow: (reaction.worstLagSeconds ?? 0) > limits.unmute_lag_seconds,
+    TestrunUnmuteNever: (reaction.neverReactedClips ?? 0) > 0,
+  };
+  return CRITICAL_ALERTS.filter((alert) => fires[alert]);
 }

@@ -88,6 +88,14 @@ export class TestStore {
     return this.db.get(sql, JSON.stringify(caseKeys), run.suiteId, run.id) !== undefined;
   }
 
+  /** The values that a field of the description, such as `$.model`, has in a run. In the order they were recorded. */
+  valuesIn(runId: number, path: string): string[] {
+    const sql = `
+      SELECT descriptions.body ->> ? AS value FROM results CROSS JOIN descriptions ON descriptions.id = description_id
+      WHERE run_id = ? AND ${IS_TEST} AND value IS NOT NULL GROUP BY value ORDER BY min(results.id)`;
+    return this.db.column(sql, path, runId);
+  }
+
   /** Those that were recorded as they stood when their run ended. */
   abandonedIn(runId: number): TestRecord[] {
     return this.select('WHERE results.run_id = ? AND is_abandoned = 1 AND NOT is_replaced', runId);

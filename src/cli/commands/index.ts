@@ -1,6 +1,7 @@
 import { adminCommand } from './admin.js';
 import { backfillCommand } from './backfill.js';
 import { checkCommand } from './check.js';
+import { compareCommand } from './compare.js';
 import { demoCommand } from './demo.js';
 import { exportCommand } from './export.js';
 import { inspectCommand } from './inspect.js';
@@ -13,6 +14,7 @@ export const COMMANDS = [
   inspectCommand,
   exportCommand,
   pushCommand,
+  compareCommand,
   backfillCommand,
   adminCommand,
   demoCommand,

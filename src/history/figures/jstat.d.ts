@@ -1,7 +1,11 @@
 declare module 'jstat' {
   const jStat: {
     studentt: { inv(probability: number, degrees: number): number };
-    normal: { inv(probability: number, mean: number, deviation: number): number };
+    normal: {
+      inv(probability: number, mean: number, deviation: number): number;
+      cdf(value: number, mean: number, deviation: number): number;
+    };
+    stdev(values: readonly number[], isSample: boolean): number;
   };
   export default jStat;
 }

@@ -45,7 +45,9 @@ function describeRead({ id, path, summary, query, answer }: Operation, component
       200: components.content(summary, answer),
       400: components.content('A parameter is unknown or wrong', failureSchema),
       401: components.content('Credentials are configured, and missing or wrong', failureSchema),
-      ...(hasKey && { 404: components.content('Nothing has this key', failureSchema) }),
+      ...((hasKey || 'base' in query.shape) && {
+        404: components.content('Nothing has this key', failureSchema),
+      }),
     },
   };
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { comparisonSchema } from '../../history/compare/index.js';
 import type { ServerContext } from '../context.js';
 import { caseListSchema, caseQuerySchema, listCases } from './cases.js';
 import { clipListSchema, clipQuerySchema, listClips } from './clips.js';
+import { compareQuerySchema, readComparison } from './compare.js';
 import {
   pageQuerySchema,
   readRunCauses,
@@ -147,6 +149,16 @@ export const OPERATIONS: readonly Operation[] = [
       answer: testDiffSchema,
     },
     (context, _query, key) => readTestDiff(context, key),
+  ),
+  operation(
+    {
+      id: 'compare',
+      path: '/compare',
+      summary: 'Two runs, models, configurations or agent versions, case by case',
+      query: compareQuerySchema,
+      answer: comparisonSchema,
+    },
+    readComparison,
   ),
   operation(
     {

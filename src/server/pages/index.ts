@@ -17,6 +17,7 @@ import { readStatus } from '../api/status.js';
 import { listSuites } from '../api/suites.js';
 import { listTests, readTest, testQuerySchema } from '../api/tests.js';
 import type { ServerContext } from '../context.js';
+import { comparePage } from './compare-page.js';
 import { diffPage } from './diff-page.js';
 import { historyPage } from './history-page.js';
 import { html } from './html.js';
@@ -33,7 +34,7 @@ const CAUSES_PER_PAGE = 10;
 const CLIPS_PER_PAGE = 50;
 
 type Parameters = Record<'key' | 'suite', string>;
-type Render = (context: ServerContext, view: View, parameters: Parameters) => Page;
+type Render = (context: ServerContext, view: View, parameters: Parameters) => Page | Promise<Page>;
 
 function history(context: ServerContext, view: View, key: string): Page {
   const page = parseQuery(pageQuerySchema, view.query);
@@ -88,6 +89,7 @@ const PAGES: Record<string, Render> = {
     const diff = readTestDiff(context, key);
     return diffPage(view, runEntryOf(context, runRecordOf(context, diff.execution.runKey)).suite, diff);
   },
+  '/compare': comparePage,
   '/status': (context, view) => statusPage(view, readStatus(context)),
 };
 
@@ -122,10 +124,10 @@ export function sendFailurePage(
 
 export function registerPages(app: FastifyInstance, context: ServerContext): void {
   for (const [url, render] of Object.entries(PAGES)) {
-    app.get<{ Params: Parameters }>(url, (request, reply) => {
+    app.get<{ Params: Parameters }>(url, async (request, reply) => {
       const view = viewOf(context, request);
       try {
-        return send(context, reply, view, render(context, view, request.params));
+        return await send(context, reply, view, await render(context, view, request.params));
       } catch (error) {
         if (!(error instanceof RequestError)) throw error;
         return sendFailurePage(context, reply, error.statusCode, error.message);

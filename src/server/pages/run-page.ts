@@ -125,6 +125,7 @@ export function runPage(view: View, run: RunDetail, { tests, causes, clips }: Ru
   const links = joined([
     outsideLink(run.traceLink, 'Open its trace'),
     ...artifactLinks(view, run, run),
+    html`<a href="${root}compare?head=${run.key}">Compare</a>`,
     html`<a href="${root}api/v1/runs/${run.key}">JSON</a>`,
   ]);
   const body = html`<p class="muted crumb">${suiteLink(view, run.suite)} · ${scopeText(run)}</p>

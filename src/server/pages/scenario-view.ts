@@ -4,7 +4,7 @@ import { type Content, type Html, html, joined } from './html.js';
 import { ago, badge, type Tone, type View } from './parts.js';
 import { codeText, commitText, counted, percentText } from './text.js';
 
-const LABELS: Record<FigureName, string> = {
+export const LABELS: Record<FigureName, string> = {
   passRatio: 'PASS clips',
   matchMeanRatio: 'Mean match',
   matchMedianRatio: 'Median match',
@@ -18,7 +18,7 @@ const LABELS: Record<FigureName, string> = {
   twOutDetectionRatio: 'BA TW out',
 };
 
-function valueText(name: FigureName, value: number): string {
+export function valueText(name: FigureName, value: number): string {
   if (name.endsWith('Ratio')) return percentText(value, 2);
   return name.endsWith('Seconds') ? `${Number(value.toFixed(3))} s` : String(value);
 }
