@@ -74,6 +74,7 @@ export async function openService(
       pipeline,
       now,
     ),
+    gate: { rules: settings.gate, preparation: settings.read },
     reports,
     page,
     destinations,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { gateRulesSchema } from '../history/gate/rules.js';
 import { messageOf } from '../model/index.js';
 import { metricsPushSchema } from './metrics-push.js';
 import { ownersSchema } from './owners/schema.js';
@@ -113,6 +114,7 @@ export const configSchema = z.strictObject({
     .array(quarantineSchema)
     .default([])
     .describe('Tests that are counted, but neither alert nor block, until a date.'),
+  gate: gateRulesSchema.default({}).describe('What makes the gate command block a job.'),
   redaction: redactionSchema.prefault({}),
   limits: z
     .strictObject({

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import type { GateRules } from '../history/gate/index.js';
 import type { HistoryOptions } from '../history/index.js';
 import type { ReadOptions, RecorderOptions, WatchEntry } from '../ingest/index.js';
 import type { Quarantine } from '../model/index.js';
@@ -39,6 +40,7 @@ export interface Settings {
   owners: Config['owners'];
   /** Expired entries too: `quarantineOf` goes by the time. */
   quarantine: Quarantine[];
+  gate: GateRules;
   gauges: HistoryOptions;
   metricsPush?: MetricsPushSettings;
   settleMs: number;
@@ -152,6 +154,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
     gauges: gaugeOptionsOf(config, entries),
     owners,
     quarantine: config.quarantine,
+    gate: config.gate,
     metricsPush: metricsPushOf(metrics.otlp, variables, baseDirectory, server.port),
     settleMs: config.settle_time,
     retention: {

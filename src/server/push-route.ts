@@ -4,6 +4,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { codeOf, type PushAnswer, traceLinkOf, UnreadableError } from '../model/index.js';
 import { BEARER_CHALLENGE, hasToken } from './auth.js';
 import type { ServerContext } from './context.js';
+import { judgePushed } from './gate-route.js';
 import { PushBodies, Refusal } from './push-body.js';
 
 const RETRY_AFTER_SECONDS = '5';
@@ -32,14 +33,8 @@ function refusalOf(error: unknown): Refusal {
   });
 }
 
-async function accept(
-  request: FastifyRequest,
-  bodies: PushBodies,
-  context: ServerContext,
-): Promise<PushAnswer> {
-  authorise(request, context.options.push.token);
-  const query = new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1]);
-  const { receipts, warnings } = await bodies.read(request.raw, (body) => context.storePush(body, query));
+async function accept(body: Buffer, query: URLSearchParams, context: ServerContext): Promise<PushAnswer> {
+  const { receipts, warnings } = await context.storePush(body, query);
   return {
     runs: receipts.map(({ run, suite, added, known, revised, isLate, folded }) => ({
       suite,
@@ -56,22 +51,28 @@ async function accept(
   };
 }
 
-/** `POST /api/v1/runs`, which answers only once all of a `testrun` document is stored. */
+/** All that the push token opens. Each takes a `testrun` document, and a push is answered only once all of it is stored. */
+const ROUTES = { '/api/v1/runs': accept, '/api/v1/gate': judgePushed };
+
 export function registerPushRoute(app: FastifyInstance, context: ServerContext): void {
   const bodies = new PushBodies(context.options.push.bodyLimitBytes);
   app.register((scope, _options, done) => {
     // The handler reads the body, after the token is checked and whatever type curl has called it.
     scope.addContentTypeParser('*', (_request, _payload, parsed) => parsed(null));
-    scope.post('/api/v1/runs', { config: { hasOwnAuth: true } }, async (request, reply) => {
-      try {
-        return await accept(request, bodies, context);
-      } catch (error) {
-        const { status, message, headers } = refusalOf(error);
-        context.log.debug({ status, client: request.ip }, `Refused a push. ${message}`);
-        if (status === 413 || status === 503) await discardBody(request.raw);
-        return reply.code(status).headers(headers).send({ error: message });
-      }
-    });
+    for (const [url, respond] of Object.entries(ROUTES)) {
+      scope.post(url, { config: { hasOwnAuth: true } }, async (request, reply) => {
+        try {
+          authorise(request, context.options.push.token);
+          const query = new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1]);
+          return await bodies.read<object>(request.raw, (body) => respond(body, query, context));
+        } catch (error) {
+          const { status, message, headers } = refusalOf(error);
+          context.log.debug({ status, client: request.ip }, `Refused a push. ${message}`);
+          if (status === 413 || status === 503) await discardBody(request.raw);
+          return reply.code(status).headers(headers).send({ error: message });
+        }
+      });
+    }
     done();
   });
 }

@@ -4,6 +4,7 @@ import { checkCommand } from './check.js';
 import { compareCommand } from './compare.js';
 import { demoCommand } from './demo.js';
 import { exportCommand } from './export.js';
+import { gateCommand } from './gate.js';
 import { inspectCommand } from './inspect.js';
 import { pushCommand } from './push.js';
 import { serveCommand } from './serve.js';
@@ -15,6 +16,7 @@ export const COMMANDS = [
   exportCommand,
   pushCommand,
   compareCommand,
+  gateCommand,
   backfillCommand,
   adminCommand,
   demoCommand,

@@ -3,24 +3,14 @@ import { type PushedRun, pushRun } from '../../ci/index.js';
 import { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
 import { resolveSettings } from '../../config/settings.js';
-import { isHttpUrl } from '../../config/values.js';
 import { mergeReports, reportOf } from '../../ingest/index.js';
 import { openScratchLedger } from '../../ledger/index.js';
 import { countOf, describeFold, SYSTEM_CLOCK, traceLinkOf } from '../../model/index.js';
+import { exporterRootOf } from '../job/exporter-url.js';
 import { type JobFlags, jobOf, withJobOptions } from '../job/flags.js';
 import { Progress } from '../job/progress.js';
 import { readJob } from '../job/read-job.js';
 import { print } from '../output.js';
-
-const ROUTE = '/api/v1/runs';
-
-function routeOf(base: string): string {
-  if (!isHttpUrl(base)) throw new UsageError('--to must be a URL that starts with http:// or https://.');
-  const { origin, pathname, username, password } = new URL(base);
-  if (username || password) throw new UsageError('--to must not hold credentials; set TESTRUN_PUSH_TOKEN.');
-  const prefix = pathname.replace(/\/+$/, '');
-  return origin + (prefix.endsWith(ROUTE) ? prefix : prefix + ROUTE);
-}
 
 function describe(
   { suite, runId, outcome, closed, tests, traceId, traceLink }: PushedRun,
@@ -49,7 +39,7 @@ function warningsOf({ suite, late, leftOut, folded = [] }: PushedRun): string[] 
 async function push(paths: string[], flags: JobFlags & { to: string }): Promise<number> {
   const settings = resolveSettings({ config: flags.config, foldRepeats: flags.foldRepeats });
   const job = jobOf(flags, new Environment(process.env), settings.read.redaction);
-  const url = routeOf(flags.to);
+  const url = `${exporterRootOf(flags.to)}/api/v1/runs`;
   const { token } = settings.server.push;
   if (token === undefined)
     throw new UsageError("Set TESTRUN_PUSH_TOKEN, or TESTRUN_PUSH_TOKEN_FILE, to the exporter's push token.");

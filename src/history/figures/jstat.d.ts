@@ -5,6 +5,7 @@ declare module 'jstat' {
       inv(probability: number, mean: number, deviation: number): number;
       cdf(value: number, mean: number, deviation: number): number;
     };
+    binomial: { cdf(successes: number, trials: number, chance: number): number };
     stdev(values: readonly number[], isSample: boolean): number;
   };
   export default jStat;

@@ -1,15 +1,21 @@
 import type { CaseLine, Ledger, RunRecord, Scope } from '../../ledger/index.js';
 
 /** What another branch is judged against: the same labels on the default branch, or else the suite's only set there. */
-export function defaultScopeOf({ totals }: Ledger, scope: Scope): Scope | undefined {
+export function defaultScopeOf(
+  { totals }: Ledger,
+  scope: Scope,
+  counts: (scope: Scope) => boolean = () => true,
+): Scope | undefined {
   const { suite, format, ref_kind: refKind } = scope.labels;
   if (refKind === 'default') return scope;
   const [only, second] = totals
     .scopes()
     .filter(
       ({ labels }) => labels.suite === suite && labels.format === format && labels.ref_kind === 'default',
-    );
-  return totals.findScope({ ...scope.labels, ref_kind: 'default' }) ?? (second ? undefined : only);
+    )
+    .filter(counts);
+  const same = totals.findScope({ ...scope.labels, ref_kind: 'default' });
+  return same && counts(same) ? same : second ? undefined : only;
 }
 
 /**

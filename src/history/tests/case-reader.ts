@@ -24,7 +24,12 @@ export class CaseReader {
   }
 
   /** Newest first, from a run on: at least `window` verdicts, and as many more as it takes to reach a pass. */
-  verdicts(lines: readonly CaseLine[], window: number, fromRunId?: number): Verdict[] {
+  verdicts(
+    lines: readonly CaseLine[],
+    window: number,
+    fromRunId?: number,
+    counts: (execution: JudgedExecution) => boolean = () => true,
+  ): Verdict[] {
     for (let limit = Math.max(FIRST_LIMIT, 2 * window); ; limit *= 8) {
       const judged: JudgedExecution[] = [];
       for (const line of lines) {
@@ -33,7 +38,7 @@ export class CaseReader {
         for (const each of executions) judged.push(this.judged(line, each, judged));
       }
       const start = fromRunId === undefined ? 0 : judged.findIndex(({ runId }) => runId === fromRunId);
-      const verdicts = verdictsOf(judged.slice(Math.max(0, start)));
+      const verdicts = verdictsOf(judged.slice(Math.max(0, start)).filter(counts));
       if (judged.length < limit) return verdicts;
       // The oldest run may have more trials than were read.
       verdicts.pop();

@@ -68,7 +68,7 @@ export function readPushedDocument(
   query: URLSearchParams,
   preparation: Preparation,
   now: number,
-): { submissions: Submission[]; warnings: string[] } {
+): { submissions: Submission[]; warnings: string[]; root?: JsonObject } {
   const text = decodeText(body);
   if (text.trim() === '') throw new UnreadableError('empty', 'the body is empty');
   const root = asObject(parseJson(text));
@@ -86,5 +86,5 @@ export function readPushedDocument(
     prepareRun(run, suite, preparation, now);
     return { run, suite, labels, changedAt: now };
   });
-  return { submissions, warnings: problems.map(({ message }) => message) };
+  return { submissions, root, warnings: problems.map(({ message }) => message) };
 }

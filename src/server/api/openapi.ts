@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { failureSchema } from './failure.js';
+import { describeGate } from './openapi-gate.js';
 import { describePush } from './openapi-push.js';
 import { API_ROOT, type Operation, OPERATIONS } from './operations.js';
 
@@ -59,6 +60,7 @@ export function openApiDocument(version: string): object {
   );
   const runs = `${API_ROOT}/runs`;
   paths[runs] = { ...paths[runs], post: describePush((text, schema) => components.content(text, schema)) };
+  paths[`${API_ROOT}/gate`] = { post: describeGate((text, schema) => components.content(text, schema)) };
   return {
     openapi: '3.1.0',
     info: {

@@ -1,0 +1,52 @@
+import { groupBy } from '../../model/index.js';
+import { zScoreOf } from '../compare/paired-test.js';
+import { meanOf } from '../figures/statistics.js';
+import { Pacer } from '../runs/pacer.js';
+import { passRatioOver } from '../tests/test-state.js';
+import type { Thresholds } from '../thresholds.js';
+import type { Baseline } from './baseline.js';
+import type { GatedCase } from './cases.js';
+
+export interface ScoreDrop {
+  /** The model and configuration, where the cases name any. */
+  name: string;
+  before: number;
+  after: number;
+  cases: number;
+}
+
+/** The alert rounds too, so that a drop of exactly the threshold reaches it. */
+const ROUNDING = 1e-6;
+/** About what reading one case's history costs. */
+const ROWS_PER_CASE = 200;
+
+/** Each model and configuration is set against the same cases in the baseline. What is already broken there is left out. */
+export async function scoreDropsOf(
+  cases: readonly GatedCase[],
+  baseline: Baseline,
+  limits: Thresholds,
+): Promise<ScoreDrop[]> {
+  const pacer = new Pacer();
+  const counted = cases.filter(
+    ({ test, failure }) =>
+      failure?.status !== 'known' && failure?.status !== 'quarantined' && baseline.knows(test),
+  );
+  const drops: ScoreDrop[] = [];
+  for (const [name, own] of groupBy(counted, ({ test }) =>
+    [test.model, test.configuration].filter(Boolean).join(' '),
+  )) {
+    // A score falls by no more than its share of failures, so most runs need no more history.
+    if (1 - meanOf(own, ({ share }) => share) + ROUNDING < limits.score_drop) continue;
+    const pairs: { before: number; after: number }[] = [];
+    for (const { test, share } of own) {
+      const before = passRatioOver(baseline.pastOf(test)?.verdicts ?? []);
+      if (before !== undefined) pairs.push({ before, after: share });
+      await pacer.after(ROWS_PER_CASE);
+    }
+    const [before, after] = [meanOf(pairs, (pair) => pair.before), meanOf(pairs, (pair) => pair.after)];
+    const isLarge = before > after && before - after + ROUNDING >= limits.score_drop;
+    if (isLarge && zScoreOf(pairs.map((pair) => pair.before - pair.after)) >= limits.drop_z_score)
+      drops.push({ name, before, after, cases: pairs.length });
+  }
+  return drops;
+}
