@@ -112,9 +112,9 @@ class Replay {
     const old = this.resultOf(document, result);
     if (!old) return;
     if (this.run?.id !== old.runId) this.run = ledger.runs.byId(old.runId);
-    const arrival = this.arrivalOf(old, this.run, document);
     const isNewest = old.documentId === document.id;
     const earlier = ledger.results.byKey(old.key);
+    const arrival = this.arrivalOf(old, this.run, document, earlier !== undefined);
     const figures = figuresOf(old.summary);
     const { key, endTime } = old;
     const stored = ledger.results.add(
@@ -143,7 +143,12 @@ class Replay {
     return second ? undefined : only;
   }
 
-  private arrivalOf(old: OldResult, run: RunRecord, { recordedAt }: OldDocument): StoredArrival {
+  private arrivalOf(
+    old: OldResult,
+    run: RunRecord,
+    { recordedAt }: OldDocument,
+    isRevision: boolean,
+  ): StoredArrival {
     const { runId, partId, root } = old;
     const isTracePerTest = old.traceId === old.key;
     const traceId = isTracePerTest ? run.trace.traceId : old.traceId;
@@ -152,7 +157,8 @@ class Replay {
       scopeId: run.scopeId,
       suite: this.ledger.totals.scope(run.scopeId).labels.suite,
       path: null,
-      writtenAt: 0,
+      // Which file made a correction is not known, so only one that is written after it can take it back.
+      writtenAt: isRevision ? recordedAt : 0,
       rootSpanId: traceId === run.trace.traceId ? run.trace.spanId : spanIdOf(traceId),
     };
     const text = JSON.stringify(arrival);
