@@ -98,9 +98,9 @@ export class Backlog {
   }
 
   /** Spans got through, so whatever failed before is now under suspicion. */
-  acknowledge(range: PendingRange, rejected: number): void {
-    const dropped = Math.min(rejected, spanCountOf(range));
-    this.state.sent += spanCountOf(range) - dropped;
+  acknowledge(range: PendingRange, spans: number, rejected: number): void {
+    const dropped = Math.min(rejected, spans);
+    this.state.sent += spans - dropped;
     this.state.dropped.rejected += dropped;
     this.state.wasReached = true;
     this.replace(range, []);

@@ -166,16 +166,22 @@ export class Delivery {
     this.pausedUntil = this.context.clock.now() + ms;
   }
 
-  private send({ from, to }: SpanRange): Promise<SendResult> {
+  /** Also says how many spans it held, which is fewer than the range where a run has been forgotten. */
+  private async send({ from, to }: SpanRange): Promise<{ result: SendResult; spans: number }> {
     const { outbox, spanOptions: options } = this.context;
     const range = { from, to };
-    const batch = { entries: outbox.read(range), range, protocol: this.destination.protocol, options };
-    return this.sender.send(batch, this.health.isFailing, this.requests.signal);
+    const entries = outbox.read(range);
+    const spans = entries.reduce(
+      (sum, { firstSpan, spanCount }) => sum + Math.min(to, firstSpan + spanCount) - Math.max(from, firstSpan),
+      0,
+    );
+    const batch = { entries, range, protocol: this.destination.protocol, options };
+    return { result: await this.sender.send(batch, this.health.isFailing, this.requests.signal), spans };
   }
 
   private async deliver(range: PendingRange): Promise<void> {
-    const result = await this.send(range);
-    if (result.kind === 'accepted') this.onAccepted(range, result);
+    const { result, spans } = await this.send(range);
+    if (result.kind === 'accepted') this.onAccepted(range, spans, result);
     else if (this.requests.signal.aborted) return;
     else if (result.kind === 'unavailable') {
       const state = result.cause === 'settings' ? 'misconfigured' : 'unavailable';
@@ -187,16 +193,16 @@ export class Delivery {
     this.backlog.save();
   }
 
-  private onAccepted(range: PendingRange, { body, isJson }: Extract<SendResult, { kind: 'accepted' }>): void {
+  private onAccepted(range: PendingRange, spans: number, { body, isJson }: Extract<SendResult, { kind: 'accepted' }>): void {
     const { rejected, message } =
       this.destination.protocol === 'zipkin' ? { rejected: 0 } : decodeOtlpResponse(body, isJson);
     this.health.succeed();
     if (rejected > 0 || message !== undefined) {
-      const text = `it rejected ${rejected} of ${spanCountOf(range)} spans: ${message?.slice(0, 300) ?? 'no reason given'}`;
+      const text = `it rejected ${rejected} of ${spans} spans: ${message?.slice(0, 300) ?? 'no reason given'}`;
       if (this.health.noteLoss(text)) this.log.warn(`Partial success: ${text}`);
     }
     this.refusalsInARow = 0;
-    this.backlog.acknowledge(range, rejected);
+    this.backlog.acknowledge(range, spans, rejected);
   }
 
   /** A server error may pass, so even a suspect range gets several tries. Other spans go ahead meanwhile. */

@@ -65,6 +65,12 @@ describe('a test is flaky only with evidence of chance', () => {
     expect(metrics.sum('tests_total')).toBe(8);
   });
 
+  it('and a case of one benchmark says nothing of its namesake in another', async () => {
+    const fieldsOf = (hour) => ({ benchmark: { name: hour % 2 ? 'hard' : 'easy' } });
+    const metrics = await metricsOf(runs(9, (hour) => [hour % 2 ? fail('case 1') : pass('case 1')], fieldsOf));
+    expect([statesOn(metrics)['case 1'], metrics.all('broken_tests')]).toEqual(['failing', []]);
+  });
+
   it('and a version that fails beside one that passes is broken, whichever ran last', async () => {
     const testsOf = (hour) => {
       const agent = { name: 'support', version: hour > 1 && hour % 2 === 1 ? '8' : '7' };

@@ -6,6 +6,7 @@ import { countersOn, fail, pass, runFile, statesOn, story } from '../history/sup
 import { startReading } from '../server/api-client.js';
 import { runCli, startExporter } from '../support/cli.js';
 import { tempDir, writeTree } from '../support/files.js';
+import { startReceiver } from '../support/receiver.js';
 import { HOUR } from '../support/service.js';
 
 const stateOf = ({ home }) => join(home, 'state');
@@ -37,6 +38,18 @@ describe('forget-run', () => {
     await restarted.land({ 'copy.json': broken['run-4.json'] });
     expect((await restarted.metrics()).results()).toEqual(after.results());
     expect(service.warnings()).toEqual([]);
+  });
+
+  it('drops its spans that were still waiting, and does not count them as sent', async () => {
+    const first = await startReading({ files: broken });
+    const { run } = await first.newest();
+    await first.stop();
+    await admin(first, 'forget-run', run.key);
+    const receiver = await startReceiver();
+    const [delivery] = (await first.restart({ env: receiver.env })).deliveries;
+    await expect.poll(() => delivery.status()).toMatchObject({ pending: 0, sent: 4 * 7 });
+    expect(receiver.spans.filter(({ traceId }) => traceId !== run.traceId)).toHaveLength(4 * 7);
+    expect(receiver.spans).toHaveLength(4 * 7);
   });
 
   it('says what is wrong with a key or a folder', async () => {

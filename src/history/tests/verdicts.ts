@@ -8,7 +8,7 @@ export interface JudgedExecution {
   outcome: Outcome;
   passedOnRetry: boolean;
   commit: string | null;
-  /** The agent's version and where it ran. Two settings may differ for good, which is not chance. */
+  /** The benchmark, the agent's version and where it ran. Two settings may differ for good, which is not chance. */
   setting: string;
   /** Its cause took down much of its run. */
   isIncident: boolean;
@@ -45,8 +45,14 @@ export function settingOf(
   agentVersion: string | undefined,
 ): string {
   return benchmark
-    ? [agentVersion, benchmark.environment, benchmark.instance].join('\n')
-    : (agentVersion ?? '');
+    ? [benchmark.name, agentVersion, benchmark.environment, benchmark.instance].join('\n')
+    : agentVersion === undefined
+      ? ''
+      : `\n${agentVersion}`;
+}
+
+function benchmarkOf(setting: string): string | undefined {
+  return setting.split('\n', 1)[0];
 }
 
 export function isPass({ passes }: Verdict): boolean {
@@ -95,9 +101,9 @@ export function breakageOf(verdicts: readonly Verdict[]): Breakage {
   return { streak, firstFailureId: verdicts[streak - 1]?.failureId, lastPassId: verdicts[streak]?.passId };
 }
 
-/** A setting's own verdicts, and before them all that came before its first. */
+/** A setting's own verdicts, and before them all of its benchmark that came before its first. */
 export function lineOf(verdicts: readonly Verdict[], setting: string): Verdict[] {
   const first = verdicts.findLast((verdict) => verdict.setting === setting);
   const end = first ? verdicts.findLastIndex(({ runId }) => runId === first.runId) : -1;
-  return verdicts.filter((verdict, index) => verdict.setting === setting || index > end);
+  return verdicts.filter((verdict, index) => verdict.setting === setting || (index > end && benchmarkOf(verdict.setting) === benchmarkOf(setting)));
 }
