@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { PROJECT } from './support/files.js';
 
 const docs = readdirSync(join(PROJECT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
-const pages = ['README.md', 'examples/README.md', ...docs.map((name) => join('docs', name))];
+const pages = ['README.md', 'CHANGELOG.md', 'examples/README.md', ...docs.map((name) => join('docs', name))];
 
 const proseOf = (path) => readFileSync(path, 'utf8').replace(/```[^]*?```/g, '');
 
