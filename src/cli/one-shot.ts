@@ -55,5 +55,7 @@ export async function recordPaths(paths: readonly string[], settings: Settings):
     for (const submission of progress.submissions) ledger.transaction(() => recorder.record(submission));
   }
   ledger.transaction(() => recorder.summariseChanged());
+  // Files are read in the order that they ran, which would scatter a folder's problems.
+  problems.sort((a, b) => a.path.localeCompare(b.path));
   return { ledger, recorder, problems, notes };
 }

@@ -172,7 +172,8 @@ export class Delivery {
     const range = { from, to };
     const entries = outbox.read(range);
     const spans = entries.reduce(
-      (sum, { firstSpan, spanCount }) => sum + Math.min(to, firstSpan + spanCount) - Math.max(from, firstSpan),
+      (sum, { firstSpan, spanCount }) =>
+        sum + Math.min(to, firstSpan + spanCount) - Math.max(from, firstSpan),
       0,
     );
     const batch = { entries, range, protocol: this.destination.protocol, options };
@@ -193,7 +194,11 @@ export class Delivery {
     this.backlog.save();
   }
 
-  private onAccepted(range: PendingRange, spans: number, { body, isJson }: Extract<SendResult, { kind: 'accepted' }>): void {
+  private onAccepted(
+    range: PendingRange,
+    spans: number,
+    { body, isJson }: Extract<SendResult, { kind: 'accepted' }>,
+  ): void {
     const { rejected, message } =
       this.destination.protocol === 'zipkin' ? { rejected: 0 } : decodeOtlpResponse(body, isJson);
     this.health.succeed();

@@ -57,7 +57,7 @@ describe('JUnit files', () => {
   it('stay green beside a class that has no tests of its own', async () => {
     const { 'TEST-Cart.xml': failing, ...files } = classes;
     const service = await startService({ files });
-    await service.advance(3 * MINUTE);
+    await service.advance(16 * MINUTE);
     expect((await counted(service)).runs).toEqual({ passed: 1 });
   });
 

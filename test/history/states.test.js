@@ -67,7 +67,9 @@ describe('a test is flaky only with evidence of chance', () => {
 
   it('and a case of one benchmark says nothing of its namesake in another', async () => {
     const fieldsOf = (hour) => ({ benchmark: { name: hour % 2 ? 'hard' : 'easy' } });
-    const metrics = await metricsOf(runs(9, (hour) => [hour % 2 ? fail('case 1') : pass('case 1')], fieldsOf));
+    const metrics = await metricsOf(
+      runs(9, (hour) => [hour % 2 ? fail('case 1') : pass('case 1')], fieldsOf),
+    );
     expect([statesOn(metrics)['case 1'], metrics.all('broken_tests')]).toEqual(['failing', []]);
   });
 

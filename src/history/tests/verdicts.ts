@@ -105,5 +105,8 @@ export function breakageOf(verdicts: readonly Verdict[]): Breakage {
 export function lineOf(verdicts: readonly Verdict[], setting: string): Verdict[] {
   const first = verdicts.findLast((verdict) => verdict.setting === setting);
   const end = first ? verdicts.findLastIndex(({ runId }) => runId === first.runId) : -1;
-  return verdicts.filter((verdict, index) => verdict.setting === setting || (index > end && benchmarkOf(verdict.setting) === benchmarkOf(setting)));
+  return verdicts.filter(
+    (verdict, index) =>
+      verdict.setting === setting || (index > end && benchmarkOf(verdict.setting) === benchmarkOf(setting)),
+  );
 }
