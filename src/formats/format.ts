@@ -25,6 +25,8 @@ export interface FormatOptions {
   trackTestsBy?: 'id' | 'test_case_id';
   /** The branch whose runs alerts look at. Unset, `main` and `master` are. */
   defaultBranch?: string;
+  /** Takes the place of a format's own wait for a file that never shows itself finished. */
+  runTimeoutMs?: number;
   /** The only formats that are read. Unset, all are. */
   formats?: readonly FormatName[];
   /** For one-shot commands: read only this file of the folder. */

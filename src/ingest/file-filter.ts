@@ -8,7 +8,10 @@ import type { WatchEntry } from './watch-entry.js';
 const NEVER_ENTERED = /(^|\/)(node_modules|\.git|\.~tmp~|\.testrun-exporter[\w-]*)$/;
 /** Media, recordings and web assets: most of a result folder's files, and never results. */
 const BULK =
-  /\.(png|jpe?g|gif|webp|svg|ico|webm|mp4|mov|mkv|parquet|html?|css|m?js|map|woff2?|ttf|pdf|class|jar)$/i;
+  /\.(png|jpe?g|gif|webp|svg|ico|webm|mp4|mov|mkv|parquet|css|m?js|map|woff2?|ttf|pdf|class|jar)$/i;
+/** A Midscene report is a page. These are the pages, one a source file or a test class, of tools that write thousands. */
+const GENERATED_PAGE =
+  /(\.([cm]?[jt]sx?|vue|java|kt|cs|go|rb|php)|_py)\.html$|(^|\/)(lcov-report|htmlcov|jacoco[\w-]*|classes|javadoc|apidocs)\/.*\.html?$/i;
 /** What rsync writes before it renames a file into place. */
 const RSYNC_TEMPORARY = /(^|\/)\.[^/]+\.\w+\.[A-Za-z\d]{6}$/;
 
@@ -50,7 +53,9 @@ export function fileFilterOf(entry: WatchEntry, excluded: readonly string[]): Fi
       if (entry.onlyFile !== undefined) return path !== entry.onlyFile;
       return (
         isHidden(path) ||
-        (isDirectory ? NEVER_ENTERED.test(path) : BULK.test(path) || RSYNC_TEMPORARY.test(path))
+        (isDirectory
+          ? NEVER_ENTERED.test(path)
+          : BULK.test(path) || GENERATED_PAGE.test(path) || RSYNC_TEMPORARY.test(path))
       );
     },
   };

@@ -18,6 +18,7 @@ export const FORMAT_NAMES = [
   'playwright-trace',
   'robot',
   'trx',
+  'midscene',
   'junit',
 ] as const;
 

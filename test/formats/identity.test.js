@@ -18,6 +18,7 @@ it('keeps the keys and ids of every format as they were released', () => {
       "playwright-trace: run 048edb867f0bbe20cff693489bb0f0f6, test 048edb867f0bbe20cff693489bb0f0f6, id b1380d6c27dcecd6",
       "robot: run 6fc5ae28d65766798baaf331e87a2b7f, test 129020d57362560cc6b1f767be344c91, id ba367072b615aa4e",
       "trx: run 8b0c50fbaf3a049e43bcd3477cd15d76, test e6554d3ccd9f445490830360956c375a, id b930e1811d190025",
+      "midscene: run d712eb51d432e92beaeb6ab90a0468ed, test 814bd2b13bc668c628a6833062b92b7a, id b1380d6c27dcecd6",
       "promptfoo: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
       "promptfoo lines: run ccced9228d8ad248f05ccc9d588c1265, test ee5faed6682a19ea0bf417349ef4dfac, id 1cce5bd90bafe607",
       "allure: run 6862a086e383ff10b9fd37e38a443115, test 686e66b4a678199129a012e6bf8d417c, id d31d5cc5513edc26",

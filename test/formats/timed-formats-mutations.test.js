@@ -9,6 +9,9 @@ import { readPath } from '../support/read.js';
 const SAMPLES = [
   ['robot', 'output.xml'],
   ['trx', 'results.trx'],
+  ['midscene', 'checkout-replayed.html'],
+  ['midscene', 'yaml.html'],
+  ['midscene', 'playwright-merged.html'],
 ];
 
 it.each(SAMPLES)('a mutated %s file, %s, gives a valid result or a named cause', (format, name) => {

@@ -10,6 +10,16 @@ interface Memory<T> {
   weight: number;
 }
 
+/** A neighbour that is broken is reported by its own reading. */
+export function unlessBroken<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableError || error instanceof RangeError) return otherwise;
+    throw error;
+  }
+}
+
 /** What a format needs to know of the files near the one that it reads. Each is parsed once, until it changes. */
 export class Digests<T> {
   private readonly memories = new WeakMap<Folder, Memory<T>>();
@@ -22,7 +32,7 @@ export class Digests<T> {
     private readonly digest: (file: SourceFile, context: ReadContext) => T[] | undefined,
   ) {}
 
-  /** Empty for a file that is broken, which its own reading reports. */
+  /** Empty for a file that is broken. */
   of(path: string, context: ReadContext): T[] | undefined {
     const { folder } = context;
     let memory = this.memories.get(folder);
@@ -32,12 +42,7 @@ export class Digests<T> {
     const known = memory.files.get(path);
     if (known && known.version === version) return known.digest;
     const file = folder.file(path);
-    let digest: T[] | undefined = [];
-    try {
-      if (file && file.size > 0) digest = this.digest(file, context);
-    } catch (error) {
-      if (!(error instanceof UnreadableError || error instanceof RangeError)) throw error;
-    }
+    const digest = file && file.size > 0 ? unlessBroken(() => this.digest(file, context), []) : [];
     memory.files.set(path, { version, digest });
     memory.weight += 1 + (digest?.length ?? 0);
     return digest;

@@ -6,6 +6,7 @@ import { cucumberJson, cucumberMessages } from '../../support/cucumber.js';
 import { tempDir, writeTree } from '../../support/files.js';
 import { sweepFiles } from '../../support/halos.js';
 import { junitCase, junitReport, junitSuite } from '../../support/junit.js';
+import { dumpOf, reportOf, tap } from '../../support/midscene/dumps.js';
 import { call, ctrfReport, playwrightReport, spec, stream } from '../../support/playwright.js';
 import { readPath } from '../../support/read.js';
 import { keyword, robotOutput, robotSuite, robotTest } from '../../support/robot.js';
@@ -40,6 +41,7 @@ export function samplesOf(title = TITLE) {
     'playwright-trace': { 'cart.zip/trace.trace': jsonLines(calls.flat()) },
     robot: { 'output.xml': robotOutput(robotSuite('Cart', robotTest(title, keyword('Log')))) },
     trx: { 'results.trx': trxReport([trxResult(title)]) },
+    midscene: { 'report.html': reportOf([dumpOf([tap('Pay')], { groupName: title })]) },
     promptfoo: { 'eval.json': json(promptfooOutput(rows)) },
     'promptfoo lines': { 'eval.jsonl': jsonLines(rows) },
     allure: { 'a-result.json': json(allureResult(title, 0, { historyId: 'cart' })) },
