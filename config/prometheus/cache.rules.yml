@@ -13,72 +13,62 @@ groups:
             0.000001
           )
 
-      - record: testrun:cache_replay_ratio:pooled
+      - record: testrun:cache_replay_ratio:declined
         expr: |
-          sum without (window) (testrun_window_cache_replayed_steps{ref_kind="default", window=~"recent|baseline"})
-          / sum without (window) (testrun_window_cache_reached_steps{ref_kind="default", window=~"recent|baseline"})
-
-      # The two-proportion z-test.
-      - record: testrun:cache_replay_ratio:drop_z_score
-        expr: |
-          testrun:cache_replay_ratio:drop / sqrt(
-            testrun:cache_replay_ratio:pooled * (1 - testrun:cache_replay_ratio:pooled)
-            * sum without (window) (1 / testrun_window_cache_reached_steps{ref_kind="default", window=~"recent|baseline"})
-          )
-
-      # Compares each step with itself, so that a failure which leaves the well-cached steps unrun is no drop.
-      - record: testrun:cache_replay_ratio:like_for_like_drop
-        expr: |
-          round(
-            testrun_cache_expected_replay_ratio{ref_kind="default"}
-            - ignoring (window) testrun_cache_replay_ratio{ref_kind="default", window="recent"},
-            0.000001
-          )
+          max without () (testrun_decline_size_ratio{decline="cache"}) >= scalar(testrun:threshold:cache_drop)
+          and testrun_decline_z_score >= scalar(testrun:threshold:drop_z_score)
 
       # `max without ()` drops the metric name, which would otherwise be part of `$own`.
       - alert: TestrunCacheHitDecline
         expr: |
-          max without () (testrun:cache_replay_ratio:drop) >= scalar(testrun:threshold:cache_drop)
-          and testrun:cache_replay_ratio:like_for_like_drop >= scalar(testrun:threshold:cache_drop)
-          and testrun:cache_replay_ratio:drop_z_score >= scalar(testrun:threshold:drop_z_score)
+          max without () (testrun:cache_replay_ratio:declined)
         labels:
           severity: warning
         annotations:
           summary: The step cache is replaying fewer steps than it did.
           description: >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            Suite {{ $labels.suite }} replayed
-            {{ range query (printf `max(testrun_cache_replay_ratio{%swindow="recent"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}
+            {{ $own := printf "benchmark=%q," $labels.benchmark }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            Suite {{ $labels.suite }}{{ with $labels.benchmark }} on benchmark {{ . }}{{ end }} replayed
+            {{ range query (printf `max(testrun_decline_level{%swindow="recent"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}
             of its steps in the recent runs, down from
-            {{ range query (printf `max(testrun_cache_replay_ratio{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
-            The hit ratio, which counts fallbacks as hits, is
-            {{ range query (printf `max(testrun_cache_hit_ratio{%swindow="recent"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}
-            and was {{ range query (printf `max(testrun_cache_hit_ratio{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
-            {{- range query (printf `topk(1, testrun_cache_unused_growth_ratio{%s})` $own) }}
-            The main reason is {{ .Labels.reason }}, on a further {{ .Value | humanizePercentage }} of steps.
-            {{- end }}
-            {{- range query (printf `max(testrun_cache_lost_steps{%s}) > 0` $own) }}
-            Steps that lost their cache: {{ .Value }}.
+            {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
+            {{- $suite := "" }}{{ range $k, $v := $labels }}{{ if and (ne $k "decline") (ne $k "benchmark") }}{{ $suite = printf "%s%s=%q," $suite $k $v }}{{ end }}{{ end }}
+            {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            {{- if .Labels.step }}
+            The main loss is step "{{ .Labels.step }}",
+            {{- range query (printf `topk(1, testrun_cache_lost_step_tests{%sstep=%q}) > 1` $suite .Labels.step) }} in {{ .Value }} tests such as{{ else }} in{{ end }}
+            "{{ .Labels.test }}".
+            {{- with .Labels.main_cause }} The main reason is {{ . }}.{{ end }}
+            {{- else }}{{ range query (printf `topk(1, testrun_cache_unused_growth_ratio{%s})` $suite) }}
+            No one step stands out. The main reason is {{ .Labels.reason }}.
+            {{- end }}{{ end }}{{ end }}
+            {{- range query (printf `max(testrun_cache_hit_ratio{%swindow="recent"})` $suite) }}
+            The hit ratio, which counts fallbacks as hits, is {{ .Value | humanizePercentage }}.
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncachehitdecline'
           dashboard_url: &cache_dashboard >-
             {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-cache?var-suite={{ $labels.suite | urlquery }}
-          trace_id: &step_trace_id >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &step_trace_url >-
-            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+          page_url: &suite_page >-
+            {{ with query (printf `testrun_exporter_url_info{job=%q,instance=%q}` $labels.job $labels.instance) }}{{ first . | label "url" }}{{ else }}http://{{ $labels.instance }}{{ end -}}
+            /suites/{{ $labels.suite | urlquery | reReplaceAll "[+]" "%20" }}
+          trace_id: >-
+            {{ $own := printf "benchmark=%q," $labels.benchmark }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: >-
+            {{ $own := printf "benchmark=%q," $labels.benchmark }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
 
-      # Takes over from the decline alert, which ends once the low runs have become the baseline.
+      # For a cache that was never good, or whose decline was accepted.
       - alert: TestrunCacheReplayLow
         expr: |
           max without (window) (testrun_cache_replay_ratio{ref_kind="default", window="recent"}) < scalar(testrun:threshold:cache_floor)
-          and ignoring (window) testrun_cache_replay_ratio{ref_kind="default", window="baseline"}
-            <= scalar(testrun:threshold:cache_floor) + scalar(testrun:threshold:cache_drop)
+          and testrun:cache_replay_ratio:drop - scalar(testrun:threshold:cache_drop)
+            <= scalar(testrun:threshold:cache_floor) - max without (window) (testrun_cache_replay_ratio{window="recent"})
+          unless ignoring (decline, benchmark) testrun:cache_replay_ratio:declined
         labels:
           severity: warning
         annotations:
@@ -92,8 +82,16 @@ groups:
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncachereplaylow'
           dashboard_url: *cache_dashboard
-          trace_id: *step_trace_id
-          trace_url: *step_trace_url
+          page_url: *suite_page
+          trace_id: &step_trace_id >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: &step_trace_url >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+            {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
+            {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
+            {{ end }}{{ end }}
 
       - alert: TestrunCacheErrorRatioHigh
         expr: |
@@ -109,5 +107,6 @@ groups:
             then fell back to the agent.
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncacheerrorratiohigh'
           dashboard_url: *cache_dashboard
+          page_url: *suite_page
           trace_id: *step_trace_id
           trace_url: *step_trace_url

@@ -11,11 +11,11 @@ groups:
           # Where your team can read docs/alerts.md.
           runbook: docs/alerts.md
 
-      # --- Drops: the recent runs against the baseline ---
+      # --- Drops: the recent runs against the level before the decline ---
       # A drop must be this many standard errors, so that chance alone does not alert.
       - record: testrun:threshold:drop_z_score
         expr: vector(3)
-      # Fall in the replay ratio.
+      # Fall in the replay ratio, or the share of steps that stay lost.
       - record: testrun:threshold:cache_drop
         expr: vector(0.1)
       - record: testrun:threshold:pass_ratio_drop

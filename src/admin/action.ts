@@ -19,6 +19,8 @@ export interface Changes {
 }
 
 export interface AdminAction {
+  /** Reads what takes too long for the transaction. */
+  prepare?(ledger: Ledger): Promise<void>;
   /** Runs in one transaction, which a dry run takes back. */
   change(ledger: Ledger): Changes;
   /** Runs once that is committed. */
@@ -55,6 +57,7 @@ export async function administer(
 ): Promise<Changes> {
   const ledger = Ledger.over(db, directory);
   try {
+    await action.prepare?.(ledger);
     const [changes, number] = ledger.transaction(() => {
       const made = action.change(ledger);
       if (isDryRun) throw new DryRunEnd(made);

@@ -1,3 +1,4 @@
+export * from './accept.js';
 export * from './action.js';
 export * from './forget.js';
 export * from './redact.js';

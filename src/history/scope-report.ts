@@ -2,6 +2,7 @@ import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
 import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
+import { type DeclinesReport, declinesOf } from './declines/report.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
 import { LIST_LENGTH } from './runs/run-digest.js';
@@ -38,7 +39,7 @@ export interface HistoryOptions {
 export type Moment = { now: number } | { until: number };
 
 /** All that is judged of one set of labels. Gauges, the API, the pages and backfill only render it. */
-export interface ScopeReport {
+export interface ScopeReport extends DeclinesReport {
   scope: Scope;
   expectedIntervalMs?: number;
   /** The last closed runs, newest first, partial ones included. */
@@ -93,6 +94,7 @@ export async function reportOn(
   const { ledger } = cache;
   const { labelValueLimit, testSeriesLimit } = options;
   const until = 'until' in moment ? moment.until : Number.MAX_SAFE_INTEGER;
+  const declines = await declinesOf(cache, scope, options, 'until' in moment ? until : undefined);
   const history = await loadHistory(cache, scope, options.windows, until);
   const time = 'now' in moment ? moment.now : until;
   const isQuarantined = (recordId: number): boolean =>
@@ -117,6 +119,7 @@ export async function reportOn(
     lastRunEnd: runs.length > 0 ? Math.max(...runs.map(({ record }) => record.endTime)) : undefined,
     failures: failureIds.slice(0, LIST_LENGTH).map((id) => records.test(id)),
     windows,
+    ...declines,
     configurations: configurationsOf(history, labelValueLimit),
     benchmarks: benchmarksOf(history, labelValueLimit),
     cache: await cacheReportOf(history, windows, survey),

@@ -1,5 +1,6 @@
 export * from './admin-actions.js';
 export * from './clock-repair.js';
+export type * from './declines.js';
 export * from './destinations.js';
 export * from './errors.js';
 export type * from './executions.js';

@@ -1,6 +1,7 @@
 import type { Group, Run } from '../model/index.js';
 import { CaseStore } from './cases.js';
 import type { Database } from './database.js';
+import { DeclineStore } from './declines.js';
 import { explainStateError } from './errors.js';
 import { ExecutionStore } from './executions.js';
 import { FailureStore } from './failures.js';
@@ -22,6 +23,7 @@ const PROBE_BYTES = 256 * 1024;
 /** What was recorded, exactly once, with the totals and the spans that follow from it. */
 export class Ledger {
   readonly cases: CaseStore;
+  readonly declines: DeclineStore;
   readonly executions: ExecutionStore;
   readonly failures: FailureStore;
   readonly files: FileStore;
@@ -44,6 +46,7 @@ export class Ledger {
   constructor(readonly db: Database) {
     this.dataVersion = db.dataVersion();
     this.cases = new CaseStore(db);
+    this.declines = new DeclineStore(db);
     this.executions = new ExecutionStore(db);
     this.failures = new FailureStore(db);
     this.files = new FileStore(db);

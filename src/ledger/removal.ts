@@ -46,4 +46,5 @@ export function removeRun(
     db.run(`DELETE FROM ${table} WHERE run_id = ?`, id);
   db.run('UPDATE outbox SET run_id = NULL, envelope = NULL, body = NULL WHERE run_id = ?', id);
   db.run('DELETE FROM runs WHERE id = ?', id);
+  if (removal !== 'expired') ledger.declines.prune();
 }

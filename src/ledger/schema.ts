@@ -1,6 +1,12 @@
 /** A released version's schema is never edited: a change takes the next number, and a migration. */
 export const STATE_VERSION = 2;
 
+/** Triggers do this, so that no way of changing a run, in any process, leaves its declines as they were. */
+function noteChangeOf(run: 'old' | 'new'): string {
+  return `UPDATE decline_progress SET changed_from = ${run}.ran_at
+    WHERE scope_id = ${run}.scope_id AND (changed_from IS NULL OR changed_from > ${run}.ran_at);`;
+}
+
 /**
  * Times are epoch milliseconds, and JSON columns are described in `records.ts`. `stamp` must stay the first
  * table, since `file/stamp.ts` reads its page without SQLite.
@@ -96,4 +102,22 @@ export const SCHEMA = `
   );
   CREATE INDEX outbox_roots ON outbox (run_id) WHERE run_id IS NOT NULL;
   CREATE TABLE destinations (name TEXT PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE acceptances (suite_id INTEGER NOT NULL, ran_at REAL NOT NULL, accepted_at REAL NOT NULL);
+  CREATE TABLE decline_changes (
+    scope_id INTEGER NOT NULL, track TEXT NOT NULL, ran_at REAL NOT NULL, based_on REAL, state TEXT NOT NULL,
+    PRIMARY KEY (scope_id, track, ran_at)
+  );
+  CREATE TABLE decline_progress (
+    scope_id INTEGER PRIMARY KEY, method TEXT NOT NULL, changed_from REAL, expired_through REAL
+  );
+  CREATE TRIGGER run_added AFTER INSERT ON runs WHEN new.closed_at IS NOT NULL BEGIN ${noteChangeOf('new')} END;
+  CREATE TRIGGER run_changed AFTER UPDATE OF scope_id, start_time, closed_at, header, summary, is_stale ON runs
+    WHEN NOT new.is_expired AND coalesce(old.closed_at, new.closed_at) IS NOT NULL
+    BEGIN ${noteChangeOf('old')} ${noteChangeOf('new')} END;
+  CREATE TRIGGER run_removed AFTER DELETE ON runs WHEN NOT old.is_expired BEGIN ${noteChangeOf('old')} END;
+  CREATE TRIGGER run_expired AFTER UPDATE OF is_expired ON runs BEGIN
+    UPDATE decline_progress SET expired_through = max(coalesce(expired_through, new.ran_at), new.ran_at)
+    WHERE scope_id = new.scope_id;
+  END;
 `;

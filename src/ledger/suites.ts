@@ -59,7 +59,7 @@ export class SuiteStore {
       this.db.run('UPDATE results SET case_id = ? WHERE case_id = ?', newId, oldId);
       this.db.run('DELETE FROM cases WHERE id = ?', oldId);
     }
-    for (const table of ['cases', 'runs', 'former_names'])
+    for (const table of ['cases', 'runs', 'former_names', 'acceptances'])
       this.db.run(`UPDATE ${table} SET suite_id = @target WHERE suite_id = @source`, ids);
     this.db.run('DELETE FROM suites WHERE id = ?', source.id);
     this.db.run('INSERT INTO former_names VALUES (?, ?)', source.name, target.id);

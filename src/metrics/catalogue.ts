@@ -1,3 +1,4 @@
+import { DECLINE_SECTION } from './declines/catalogue.js';
 import { EVALUATION_SECTIONS } from './evaluation/catalogue.js';
 import { HEALTH_SECTION } from './health.js';
 import type { Metric, Sample, Section } from './metric.js';
@@ -5,7 +6,13 @@ import { RESULT_SECTIONS } from './results/catalogue.js';
 import { SAFETY_SECTIONS } from './safety/catalogue.js';
 import { TREND_SECTIONS } from './trends/catalogue.js';
 
-const SCOPED_SECTIONS = [...RESULT_SECTIONS, ...TREND_SECTIONS, ...EVALUATION_SECTIONS, ...SAFETY_SECTIONS];
+const SCOPED_SECTIONS = [
+  ...RESULT_SECTIONS,
+  ...TREND_SECTIONS,
+  DECLINE_SECTION,
+  ...EVALUATION_SECTIONS,
+  ...SAFETY_SECTIONS,
+];
 
 /** Every metric, declared once. The page, the reference and the dashboard checks all read this. */
 export const SECTIONS: readonly Section[] = [...SCOPED_SECTIONS, HEALTH_SECTION];

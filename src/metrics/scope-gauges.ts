@@ -1,5 +1,6 @@
 import type { HistoryOptions, ScopeReport } from '../history/index.js';
 import { ownLabelsOf } from './catalogue.js';
+import { setDeclineGauges } from './declines/gauges.js';
 import { Gauges, type Sample } from './metric.js';
 import { setScenarioGauges } from './safety/gauges.js';
 import { setCacheGauges } from './trends/cache-gauges.js';
@@ -24,6 +25,7 @@ export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[]
     setConfigurationGauges(gauges, report);
     setSymptomGauges(gauges, report);
     setCacheGauges(gauges, report, options.labelValueLimit);
+    setDeclineGauges(gauges, report);
     setTestGauges(gauges, report, options.testSeriesLimit);
     setBreakageGauges(gauges, report);
     if (options.testSeriesLimit > 0) setSpendingGauges(gauges, report);

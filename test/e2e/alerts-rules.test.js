@@ -40,7 +40,7 @@ describe("the rules on the exporter's own page", () => {
   const ofModel = (model, inputTokens) => passing(10, { model, usage: [{ inputTokens }] });
   const CASES = [
     [changed(() => ({})), []],
-    [changed((index) => outcomeOf(index < 9 ? 'F' : 'P')), ['PassRatioDrop', 'ScoreDrop', 'TestNewlyBroken']],
+    [changed((index) => outcomeOf(index < 9 ? 'F' : 'P')), ['PassRatioDrop', 'TestNewlyBroken']],
     [changed((index) => outcomeOf(index < 9 ? 'B' : 'P')), ['BlockedShareHigh']],
     [changed((index) => outcomeOf(index < 3 ? 'R' : 'P')), ['FlakyTestsIncreased']],
     [changed(() => ({ durationMs: 5000 })), ['LatencyRegression']],

@@ -1,100 +1,107 @@
-import { describe, expect, it } from 'vitest';
-import { reportOn, RunCache } from '../../src/history/index.js';
-import { gaugesOf } from '../../src/metrics/index.js';
-import { seededRandom } from '../metrics/trends-support.js';
-import { DAY, MINUTE, startService } from '../support/service.js';
-import { iso, T0 } from '../support/testpilot.js';
-import { alertsOn } from './alerts-support.js';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { cachedTests, plainTests, span } from '../history/decline-stories.js';
+import { startAlertmanager } from '../support/alertmanager.js';
+import { runCli } from '../support/cli.js';
+import { tempDir } from '../support/files.js';
+import { startPrometheus } from '../support/prometheus.js';
+import { startService } from '../support/service.js';
+import { RULES } from './alerts-support.js';
 
-const [TESTS, STEPS] = [12, 10];
-const HEALTHY = 0.85;
-const FULL_WINDOWS = 33;
-const TRIALS = Array.from({ length: 20 }, (_, trial) => trial);
+const DECLINES = /Decline|Drop|Regression|Surge/;
 
-const steady = (count) => Array(count).fill(HEALTHY);
+/** The exporter, Prometheus and Alertmanager, with these changes to thresholds.rules.yml. */
+async function startStory(files, thresholds = {}) {
+  const rules = tempDir();
+  cpSync(RULES, rules, { recursive: true });
+  let text = readFileSync(join(rules, 'thresholds.rules.yml'), 'utf8');
+  for (const [name, value] of Object.entries(thresholds))
+    text = text.replace(new RegExp(`(threshold:${name}\\n +expr: vector\\()[^)]+`), `$1${value}`);
+  writeFileSync(join(rules, 'thresholds.rules.yml'), text);
+  const env = { TESTRUN_TRACE_LINK: 'http://localhost:16686/trace/{trace_id}?uiFind={span_id}' };
+  const [service, alertmanager] = await Promise.all([startService({ files, env }), startAlertmanager()]);
+  const prometheus = await startPrometheus({
+    exporters: [service.url],
+    config: { rule_files: [join(rules, '*.rules.yml')], alerting: alertmanager.alerting },
+  });
+  const delivered = () => alertmanager.delivered.filter(({ labels }) => DECLINES.test(labels.alertname));
 
-/** A synthetic run of 120 eligible steps, each replayed with the given chance. */
-function runOf(index, time, chance, random) {
-  const stepsOf = () =>
-    Array.from({ length: STEPS }, (_, step) => ({
-      name: `Step ${step}`,
-      outcome: 'passed',
-      cache: { result: random() < chance ? 'replayed' : 'unused' },
-    }));
-  const tests = Array.from({ length: TESTS }, (_, test) => ({
-    name: `Test ${test}`,
-    outcome: 'passed',
-    steps: stepsOf(),
-  }));
-  return { testrun: 1, id: `run-${index}`, startTime: iso(time), tests };
-}
-
-/** The service's cache gauges as they stood after each run from `from` on. */
-async function pagesOf(seed, chances, from, spacing = DAY) {
-  const random = seededRandom(seed);
-  const times = chances.map((_, index) => T0 - (chances.length - index) * spacing);
-  const runs = chances.map((chance, index) => [`${index}.json`, runOf(index, times[index], chance, random)]);
-  const { ledger, settings, stop } = await startService({ files: Object.fromEntries(runs) });
-  const [scope] = ledger.totals.scopes();
-  const cache = new RunCache(ledger);
-  // Series for single tests cost time, and the rule does not read them.
-  const options = { ...settings.gauges, testSeriesLimit: 0 };
-  const pages = [];
-  for (const time of times.slice(from)) {
-    const samples = gaugesOf(await reportOn(cache, scope, options, { until: time + spacing / 2 }), options);
-    pages.push(
-      samples
-        .filter(({ metric }) => /^testrun_(window_)?cache_/.test(metric.name))
-        .map(({ metric, labels, values }) => ({
-          name: metric.name,
-          labels: { ...scope.labels, ...labels },
-          value: values[0],
-        })),
-    );
+  /** The declines that fire, once the rules have seen the exporter's present page. */
+  async function firing() {
+    const runs = (await service.metrics()).sum('runs_total');
+    await expect.poll(() => prometheus.value('sum(testrun_runs_total)')).toBe(runs);
+    // Twice, since the thresholds are a group of their own.
+    for (let round = 0; round < 2; round++) {
+      const since = Date.now();
+      const isEvaluated = async () =>
+        (await prometheus.api('rules')).groups.every(
+          ({ lastEvaluation }) => Date.parse(lastEvaluation) > since,
+        );
+      await expect.poll(isEvaluated).toBe(true);
+    }
+    const { alerts } = await prometheus.api('alerts');
+    const declines = alerts.filter(({ labels }) => DECLINES.test(labels.alertname));
+    return Object.fromEntries(declines.map(({ labels, annotations }) => [labels.alertname, annotations]));
   }
-  await stop();
-  return pages;
+
+  /** Each change of an alert's status that reached the webhook. */
+  const notifications = () =>
+    delivered()
+      .map(({ labels, status }) => `${labels.alertname} ${status}`)
+      .filter((each, index, all) => each !== all[index - 1]);
+  return { service, firing, notifications };
 }
 
-function declinesOn(pages) {
-  return alertsOn(pages, ['thresholds', 'cache']).map((alerts) =>
-    alerts.some(({ alertname }) => alertname === 'TestrunCacheHitDecline'),
+it('fires for a cache that falls from 89% to 73% until that is accepted', async () => {
+  const low = cachedTests({ lost: ['Sign in'] });
+  const { service, firing, notifications } = await startStory(span(0, 10, cachedTests()));
+  expect(await firing()).toEqual({});
+  await service.land(span(10, 13, low));
+  expect(Object.keys(await firing())).toEqual(['TestrunCacheHitDecline']);
+  await service.land(span(13, 50, low));
+  const { description, page_url, trace_url } = (await firing()).TestrunCacheHitDecline;
+  expect(description).toMatch(
+    /^Suite shop replayed 73.33% .* down from 89.17%\. It began with run \w+ of .*, at commit c10\. The main loss is step "Sign in", in 19 tests such as "Test \d+"\. The main reason is unused_element_is_missing\./,
   );
-}
+  expect(page_url).toBe(`${service.url}/suites/shop`);
+  expect((await fetch(page_url)).status).toBe(200);
+  expect((await fetch(`${service.url}/runs/${/run (\w+) of/.exec(description)[1]}`)).status).toBe(200);
+  const spanId = new URL(trace_url).searchParams.get('uiFind');
+  expect(service.spans().find((each) => each.spanId === spanId).name).toContain('Sign in');
 
-/** For each trial, how many changed runs it took to fire; 0 for never. */
-async function runsToFire(name, changed) {
-  const pages = [];
-  for (const trial of TRIALS)
-    pages.push(...(await pagesOf(`${name} ${trial}`, [...steady(FULL_WINDOWS), ...changed], FULL_WINDOWS)));
-  const fired = declinesOn(pages);
-  return TRIALS.map(
-    (trial) => fired.slice(trial * changed.length, (trial + 1) * changed.length).indexOf(true) + 1,
+  await runCli(['admin', 'accept', 'shop', '--state-dir', service.settings.stateDirectory]);
+  await expect
+    .poll(notifications)
+    .toEqual(['TestrunCacheHitDecline firing', 'TestrunCacheHitDecline resolved']);
+});
+
+it.each([
+  ['TestrunPassRatioDrop', {}],
+  ['TestrunScoreDrop', { model: 'small' }],
+])('sends only %s for one drop in a testrun suite, until it recovers', async (name, fields) => {
+  const { service, firing, notifications } = await startStory(span(0, 8, plainTests(), fields));
+  await service.land(span(8, 45, plainTests({ failing: 12 }), fields));
+  expect((await firing())[name].description).toMatch(
+    / 70% .* down from 100%\. .* at commit c8\. The main cause is "The basket is empty", as in "Test \d+"\.$/,
   );
-}
+  await service.land(span(45, 48, plainTests(), fields));
+  await expect.poll(notifications).toEqual([`${name} firing`, `${name} resolved`]);
+});
 
-// docs/guides/cache-alert.md quotes these figures.
-describe('TestrunCacheHitDecline in a seeded simulation', () => {
-  it('catches a drop of 20 points within 3 runs in every trial', async () => {
-    const runs = await runsToFire('drop', Array(3).fill(HEALTHY - 0.2));
-    expect([Math.min(...runs), Math.max(...runs)]).toEqual([1, 2]);
+it('holds latency and tokens, and follows edited thresholds both ways', async () => {
+  const change = () => ({ durationMs: 5000, usage: [{ inputTokens: 1000 }] });
+  const files = { ...span(0, 10, plainTests()), ...span(10, 50, plainTests({ failing: 3, change })) };
+  const usual = await (await startStory(files)).firing();
+  expect(Object.keys(usual).sort()).toEqual(['TestrunLatencyRegression', 'TestrunTokenSurge']);
+  expect(usual.TestrunLatencyRegression.description).toMatch(/took 5s .* up from 2s\. .* at commit c10\./);
+  expect(usual.TestrunTokenSurge.description).toMatch(
+    /used 40k tokens on average, up from 20k\. .* at commit c10\./,
+  );
+  const edited = await startStory(files, {
+    pass_ratio_drop: 0.05,
+    latency_factor: 3,
+    token_increase: 30_000,
   });
-
-  it('catches a drift of 1 point a run within 20 runs in every trial', async () => {
-    const drift = Array.from({ length: 20 }, (_, run) => HEALTHY - 0.01 * (run + 1));
-    const runs = await runsToFire('drift', drift);
-    expect([Math.min(...runs), Math.max(...runs)]).toEqual([7, 14]);
-  });
-
-  it('stays quiet through 1,000 steady runs', async () => {
-    const fired = declinesOn(await pagesOf('steady', steady(1000), 0));
-    expect(fired).toEqual(Array(1000).fill(false));
-  });
-
-  it('fires and resolves at the same runs for a nightly suite and a per-commit one', async () => {
-    const chances = [...steady(10), 0.6, 0.6, 0.6, ...steady(3)];
-    const nightly = declinesOn(await pagesOf('cadence', chances, 0, DAY));
-    expect(declinesOn(await pagesOf('cadence', chances, 0, 5 * MINUTE))).toEqual(nightly);
-    expect([nightly[9], nightly[12], nightly[15]]).toEqual([false, true, false]);
-  });
+  expect(Object.keys(await edited.firing())).toEqual(['TestrunPassRatioDrop']);
 });

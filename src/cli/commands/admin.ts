@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import {
+  acceptSuite,
   type AdminAction,
   administer,
   type Changes,
@@ -104,6 +105,11 @@ const SUBCOMMANDS: readonly Subcommand[] = [
     usage: 'redact',
     description: "apply today's redaction rules, and the config's patterns, to all that is stored",
     run: onLedger((_args, { read }) => redactState(read.redaction)),
+  },
+  {
+    usage: 'accept <suite>',
+    description: "make a suite's present level the normal one, which ends the alerts on its declines",
+    run: onLedger(([name = ''], { gauges }) => acceptSuite(name, gauges, SYSTEM_CLOCK.now())),
   },
 ];
 

@@ -71,6 +71,7 @@ export class ExecutionTable {
   private readonly flags: Uint8Array;
   private readonly endTimes: Float64Array;
   private readonly durations: Float64Array;
+  private readonly tokens: Float32Array;
   private readonly stepEnds: Uint32Array;
   private readonly stepIdentities: Uint32Array;
   private readonly stepFlags: Uint8Array;
@@ -86,6 +87,9 @@ export class ExecutionTable {
     );
     this.endTimes = Float64Array.from(tests, ({ endTime }) => endTime);
     this.durations = Float64Array.from(tests, ({ durationMs }) => durationMs ?? NaN);
+    this.tokens = Float32Array.from(tests, ({ figures: { inputTokens, outputTokens } }) =>
+      (inputTokens ?? outputTokens) === undefined ? NaN : (inputTokens ?? 0) + (outputTokens ?? 0),
+    );
     for (const [row, { figures }] of tests.entries())
       if (figures.cause) this.causes.set(row, figures.cause.id);
     if (tests.some(({ figures }) => figures.costUsd !== undefined))
@@ -102,6 +106,11 @@ export class ExecutionTable {
   /** Tests and steps together. */
   get rows(): number {
     return this.flags.length + this.stepFlags.length;
+  }
+
+  /** Input and output together; NaN where the test reports neither. */
+  tokensAt(row: number): number {
+    return this.tokens[row] ?? NaN;
   }
 
   at(row: number): Execution {

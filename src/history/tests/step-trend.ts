@@ -38,6 +38,11 @@ export function wasReplayed({ step }: StepRun): boolean | undefined {
   return step.cache === 'none' ? undefined : step.cache === 'replayed';
 }
 
+/** Whether a step that missed when it last passed has lost its cache, by its replay ratios. */
+export function isCacheLost(usual: number, recent: number): boolean {
+  return usual - recent >= LOST_CACHE_DROP || usual === 1;
+}
+
 /** A step that failed could not have been replayed, so only those that passed speak of the cache. */
 function lostCacheOf(runs: readonly StepRun[]): StepTrend['lostCache'] {
   const passed = runs.filter(({ step, execution }) => step.outcome === 'passed' && execution.window);
@@ -46,7 +51,7 @@ function lostCacheOf(runs: readonly StepRun[]): StepTrend['lostCache'] {
   const ratios = { recent: new Mean(), baseline: new Mean() };
   for (const run of passed) ratios[run.execution.window ?? 'baseline'].add(wasReplayed(run));
   const drop = ratios.baseline.value - ratios.recent.value;
-  return drop >= LOST_CACHE_DROP || ratios.baseline.value === 1 ? { drop, newest } : undefined;
+  return isCacheLost(ratios.baseline.value, ratios.recent.value) ? { drop, newest } : undefined;
 }
 
 /** The steps of the test's newest execution, over `executions`, which are its last ones. */

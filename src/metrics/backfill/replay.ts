@@ -73,7 +73,7 @@ export function replayTotals(ledger: Ledger, scope: Scope, spool: Spool, options
   return activity;
 }
 
-/** The end of the last run in each slot, and then `until`. Of those before `since`, only the last matters. */
+/** The end of the last run in each slot, each `admin accept`, and then `until`. Of those before `since`, only the last matters. */
 function gaugeMoments(ledger: Ledger, scope: Scope, options: ReplayOptions): number[] {
   const { since, until } = options;
   const lastInSlot = new Map<number, number>();
@@ -81,7 +81,11 @@ function gaugeMoments(ledger: Ledger, scope: Scope, options: ReplayOptions): num
     const time = Math.ceil(endTime);
     lastInSlot.set(time < since ? -1 : slotOf(time, coarseSlotMs(options)), time);
   }
-  return [...lastInSlot.values(), until];
+  const accepted = ledger.declines
+    .acceptancesOf(scope)
+    .map(({ acceptedAt }) => Math.ceil(acceptedAt))
+    .filter((time) => time >= since && time < until);
+  return [...lastInSlot.values(), ...accepted, until].sort((a, b) => a - b);
 }
 
 /** Spools a scope's gauges as they would have stood after its runs. */

@@ -13,6 +13,7 @@ import {
   runEntrySchema,
   type ScopeQuery,
 } from './runs.js';
+import { declineFields, declineFieldsOf } from './suite-declines.js';
 import { explanationFields, explanationFieldsOf } from './suite-explanations.js';
 import { findingFields, findingFieldsOf } from './suite-findings.js';
 import { benchmarkScoreOf, benchmarkScoreSchema } from './scores.js';
@@ -61,6 +62,7 @@ const suiteSchema = z
     failing: notableTestsSchema.describe('Failing for longer than the newly broken.'),
     ...explanationFields,
     ...findingFields,
+    ...declineFields,
   })
   .meta({ id: 'Suite' });
 
@@ -112,6 +114,7 @@ function suiteOf(context: ServerContext, report: ScopeReport): Suite {
     failing: testsIn('failing'),
     ...explanationFieldsOf(context, report),
     ...findingFieldsOf(context, report),
+    ...declineFieldsOf(context, report),
   };
 }
 

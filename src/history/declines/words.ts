@@ -1,0 +1,30 @@
+import { formatTime } from '../../model/index.js';
+import type { DeclineKind } from './evidence.js';
+import type { Decline } from './report.js';
+
+const percent = (ratio: number): string => `${Number((100 * ratio).toFixed(1))}%`;
+
+const WORDS: Record<DeclineKind, [subject: string, write: (level: number) => string]> = {
+  cache: ['The replay ratio', percent],
+  pass_ratio: ['The pass ratio', percent],
+  score: ['The score', percent],
+  latency: ["A test's mean time", (ms) => `${Number((ms / 1000).toPrecision(3))} s`],
+  tokens: ["A run's use of tokens", (tokens) => Math.round(tokens).toLocaleString('en-US')],
+};
+
+/** One sentence, such as "The replay ratio went from 89% to 73%, since the run of … at commit 1a2b3c4." */
+export function describeDecline({
+  kind,
+  model,
+  configuration,
+  benchmark,
+  before,
+  now,
+  firstRun,
+}: Decline): string {
+  const [subject, write] = WORDS[kind];
+  const names = [model, configuration].filter((name) => name !== undefined).join(' in ');
+  const whose = (names && ` of ${names}`) + (benchmark === undefined ? '' : ` on ${benchmark}`);
+  const commit = firstRun.commit === undefined ? '' : ` at commit ${firstRun.commit}`;
+  return `${subject}${whose} went from ${write(before)} to ${write(now)}, since the run of ${formatTime(firstRun.ranAt)}${commit}.`;
+}
