@@ -44,8 +44,11 @@ class DryRunEnd extends Error {
 
 /** So that a scrape straight after the command already shows what it did. */
 async function waitUntilShown(ledger: Ledger, number: number, clock: Clock): Promise<boolean> {
-  for (const deadline = clock.now() + LONGEST_WAIT_MS; clock.now() < deadline; await clock.sleep(POLL_MS))
+  const deadline = clock.now() + LONGEST_WAIT_MS;
+  while (clock.now() < deadline) {
     if (isAdminActionShown(ledger, number)) return true;
+    await clock.sleep(POLL_MS);
+  }
   return false;
 }
 
