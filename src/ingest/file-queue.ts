@@ -16,8 +16,8 @@ export interface QueuedFile {
   signature: string;
   changedAt: number;
   notBefore: number;
-  /** Set once it has given way to richer files: when its run began. */
-  heldRunStart?: number;
+  /** Set once it has given way to richer files: when its run began and ended. */
+  heldRun?: { start: number; end: number };
 }
 
 /** What came of reading one file. */
@@ -113,17 +113,42 @@ export class FileQueue {
     return due;
   }
 
-  /** Reads the files that are due in the order that they ran, those that wait for richer ones last. */
+  /** Reads the files that are due in the order that they ran. One that gives way is read after the rest of its run. */
   *read(patience: Patience): Generator<FileResult | undefined> {
-    const due = [...this.files.values()].filter(
-      (file) => file.heldRunStart === undefined && this.isDue(file),
-    );
-    for (const file of yield* this.oldestFirst(due)) if (this.isDue(file)) yield this.readOne(file, patience);
-    const held = [...this.files.values()].filter((file) => file.heldRunStart !== undefined);
-    for (const file of held.sort((a, b) => (a.heldRunStart ?? 0) - (b.heldRunStart ?? 0))) {
+    const due = [...this.files.values()].filter((file) => !file.heldRun && this.isDue(file));
+    let held = [...this.files.values()].filter((file) => file.heldRun);
+    for (const file of yield* this.oldestFirst(due)) {
+      if (!this.isDue(file)) continue;
+      const result = this.readOne(file, patience);
+      const waiting = this.files.get(file.path);
+      if (waiting?.heldRun) held.push(waiting);
+      const start = result?.submissions[0]?.run.startTime;
+      const earlier = start === undefined ? [] : held.filter((each) => this.isOverBefore(each, start));
+      if (!result || earlier.length === 0) {
+        yield result;
+        continue;
+      }
+      // The caller may stop at any yield, so the file goes back in the queue while older runs go first.
+      this.putBack(result.files);
+      yield* this.readHeld(earlier, patience);
+      held = held.filter((each) => this.files.get(each.path) === each);
       if (this.isDue(file)) yield this.readOne(file, patience);
     }
+    yield* this.readHeld(
+      [...this.files.values()].filter((file) => file.heldRun),
+      patience,
+    );
     this.folder?.forget();
+  }
+
+  private isOverBefore(file: QueuedFile, time: number): boolean {
+    return file.heldRun !== undefined && file.heldRun.end < time && this.isDue(file);
+  }
+
+  private *readHeld(files: QueuedFile[], patience: Patience): Generator<FileResult | undefined> {
+    for (const file of files.sort((a, b) => (a.heldRun?.start ?? 0) - (b.heldRun?.start ?? 0))) {
+      if (this.isDue(file)) yield this.readOne(file, patience);
+    }
   }
 
   private *oldestFirst(files: QueuedFile[]): Generator<undefined, QueuedFile[]> {
@@ -158,13 +183,14 @@ export class FileQueue {
     const context = { folder, options: entry };
     const reading: Reading = readFile(file, this.formats, context, this.namedFiles) ?? { runs: [] };
     folder.release(file);
-    if (reading.holdUntil !== undefined && queued.heldRunStart === undefined) {
+    if (reading.holdUntil !== undefined && !queued.heldRun) {
       const asked = Math.min(reading.holdUntil, queued.changedAt + LONGEST_HOLD_MS);
       const until = asked <= startedAt + patience.waivedMs ? 0 : asked;
       const grace = queued.changedAt + patience.graceMs;
       const [run] = reading.runs;
-      const heldRunStart = run?.startTime ?? run?.tests[0]?.startTime ?? file.mtimeMs;
-      this.files.set(queued.path, { ...queued, notBefore: Math.max(grace, until), heldRunStart });
+      const start = run?.startTime ?? run?.tests[0]?.startTime ?? file.mtimeMs;
+      const heldRun = { start, end: start + (run?.durationMs ?? 0) };
+      this.files.set(queued.path, { ...queued, notBefore: Math.max(grace, until), heldRun });
       return undefined;
     }
     const { problems = [], claims = [] } = reading;

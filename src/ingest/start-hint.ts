@@ -1,25 +1,57 @@
+import { HEADER, START } from '../formats/inspect/archive.js';
 import type { SourceFile } from '../formats/support/source-file.js';
+import { openZip } from '../formats/support/zip.js';
 import { isPlausibleTime } from '../model/index.js';
 
-/** A field such as `startTime`, `started_at`, `timestamp` or `created`, with a date or epoch milliseconds. */
-const START =
-  /\b(?:start\w{0,8}|timestamp|created\w{0,3})"?\s?[:=]\s?"?(\d{4}-\d\d-\d\d[T ][\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?|\d{13}\b)/gi;
-/** Playwright gives the time of the commit before any of the run. */
-const OF_COMMIT = /"(?:author|committer|gitCommit|revision\.\w+)"[^}]{0,400}$/;
+const FIELD = /\b(?:start\w{0,8}|timestamp|generated|created\w{0,3})"?\s?[:=]\s?"?/;
+const TIMES = [
+  /\d{4}-\d\d-\d\d[T ][\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?/,
+  // Robot Framework before version 7, and Mocha.
+  /\d{8} [\d:.]{8,12}/,
+  /\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT/,
+  // Epoch milliseconds or seconds.
+  /\d{10}(?:\d{3})?(?:\.\d+)?\b/,
+];
+const TIME_FIELD = new RegExp(`${FIELD.source}(${TIMES.map(({ source }) => source).join('|')})`, 'gi');
+const PLAYWRIGHT_HEAD = /^\s*\{\s*"config"\s*:/;
+const HEADER_BYTES = 8192;
+const HALOS_SWEEP = /.*multi-test-(\d{8})-(\d\d)(\d\d)(\d\d)/;
+
+function parse(text: string): number {
+  if (/^[\d.]+$/.test(text)) return Number(text) * (Number(text) < 1e10 ? 1000 : 1);
+  return Date.parse(text.replace(/^(\d{4})(\d\d)(\d\d) /, '$1-$2-$3T'));
+}
+
+function* timesIn(text: string): Generator<number, undefined> {
+  for (const [, value = ''] of text.matchAll(TIME_FIELD)) {
+    const time = parse(value);
+    if (isPlausibleTime(time)) yield time;
+  }
+}
+
+function statedStartOf(file: SourceFile): number | undefined {
+  // Most of a sweep's files have no time but that in its folder's name.
+  const sweep = HALOS_SWEEP.exec(file.directory);
+  if (sweep) return parse(`${sweep[1]} ${sweep.slice(2).join(':')}`);
+  if (/\.eval$/i.test(file.name)) {
+    const zip = openZip(file);
+    const header = zip.read(zip.names.includes(START) ? START : HEADER);
+    return timesIn(header.toString('latin1', 0, HEADER_BYTES)).next().value;
+  }
+  // Playwright's report ends with its start. It begins with a config of any length, which may quote other times.
+  if (PLAYWRIGHT_HEAD.test(file.head())) return [...timesIn(file.tail())].at(-1);
+  return timesIn(file.head()).next().value;
+}
 
 /**
- * About when a file's run began, from its head alone. A failure's span says what was known when it was recorded,
+ * About when a file's run began, from a small part of it. A failure's span says what was known when it was recorded,
  * so a backlog is recorded in this order, and reading every file twice to sort it would double the work.
  */
 export function startHintOf(file: SourceFile): number {
   try {
-    const head = file.head();
-    for (const { 1: text = '', index } of head.matchAll(START)) {
-      const time = /^\d+$/.test(text) ? Number(text) : Date.parse(text);
-      if (isPlausibleTime(time) && !OF_COMMIT.test(head.slice(Math.max(0, index - 400), index))) return time;
-    }
+    return statedStartOf(file) || file.mtimeMs;
   } catch {
     // Reading it will say what is wrong.
+    return file.mtimeMs;
   }
-  return file.mtimeMs;
 }

@@ -40,13 +40,20 @@ export class SourceFile {
   /** The first few kilobytes as text: enough to recognise a file that is cut, broken or too large. */
   head(): string {
     if (this.headText !== undefined) return this.headText;
-    const bytes = this.size <= HEAD_BYTES * 4 ? this.bytes().subarray(0, HEAD_BYTES) : this.firstBytes();
+    const bytes = this.size <= HEAD_BYTES * 4 ? this.bytes().subarray(0, HEAD_BYTES) : this.bytesFrom(0);
     try {
       this.headText = decodeText(bytes);
     } catch {
       this.headText = bytes.toString('latin1');
     }
     return this.headText;
+  }
+
+  /** The last few kilobytes. They may begin inside a character, so only their ASCII can be relied on. */
+  tail(): string {
+    const bytes = this.bytesFrom(Math.max(0, this.size - HEAD_BYTES));
+    // Without its zero bytes, UTF-16 reads the same.
+    return bytes.toString('latin1').replaceAll('\0', '');
   }
 
   syntax(): Syntax {
@@ -116,9 +123,11 @@ export class SourceFile {
     );
   }
 
-  private firstBytes(): Buffer {
+  private bytesFrom(position: number): Buffer {
     const buffer = Buffer.allocUnsafe(HEAD_BYTES);
-    return this.withDescriptor((descriptor) => buffer.subarray(0, readSync(descriptor, buffer)));
+    return this.withDescriptor((descriptor) =>
+      buffer.subarray(0, readSync(descriptor, buffer, 0, HEAD_BYTES, position)),
+    );
   }
 
   /** Each chunk takes the place of the one before. What the file has gained since it was found is left. */
