@@ -197,3 +197,27 @@ describe('through the JUnit reader', () => {
     expect(second.id).not.toBe(first.id);
   });
 });
+
+describe('a failure after a server error', () => {
+  const MISMATCH = 'Error: expect(received).toBe(expected)\n    at expectStatus (/ci/status.js:3:5)';
+  const causeAfter = (message, { kind = 'site', between = [], explanation = MISMATCH } = {}) => {
+    const events = message && [{ name: 'server_error', kind, message }];
+    const steps = [step('Send', 'passed', { events }), ...between, step('See', 'failed', { explanation })];
+    return causeOf(result('failed', { explanation, steps }), 'playwright');
+  };
+  const PAY = 'POST /api/orders/17/pay returned 500';
+
+  it('names the request, and is told apart by it', () => {
+    const { id, message } = causeAfter(PAY);
+    expect(message).toBe(`${PAY}, then ${causeAfter().message}`);
+    expect(causeAfter(PAY.replace('17', '204')).id).toBe(id);
+    expect(causeAfter('POST /api/track returned 500').id).not.toBe(id);
+    expect(causeAfter(PAY.replace('500', '503')).id).not.toBe(id);
+  });
+
+  it("is not put down to another site's error or an earlier one, nor is a missing element", () => {
+    expect(causeAfter(PAY, { kind: 'third_party' })).toEqual(causeAfter());
+    expect(causeAfter(PAY, { between: [step('Go on')] })).toEqual(causeAfter());
+    expect(causeAfter(PAY, { explanation: click(BUTTON) })).toEqual(causeFor(click(BUTTON)));
+  });
+});

@@ -160,3 +160,16 @@ it('aligns 100,000 steps with thousands of edits', () => {
   expect(firstDifference).toEqual({ step: 'd', kind: 'removed' });
   expect(steps.filter(({ execution, lastPass }) => execution && lastPass)).toHaveLength(98_000);
 });
+
+it("passes over what Playwright runs once for each worker, but not over a test's own hooks", () => {
+  const fixture = (outcome) =>
+    step('Fixture "browser"', outcome, { type: 'fixture', actions: [action('Launch')] });
+  const hook = (name, steps) => step(name, 'passed', { type: 'hook', steps });
+  const setUp = (inner, outcome) => [hook('Before Hooks', inner), step('Sign in', outcome)];
+  const firstOf = (now, then) => compare(setUp(now, 'failed'), setUp(then, 'passed')).firstDifference;
+  const ofWorker = [hook('beforeAll hook'), fixture('passed')];
+  expect(firstOf(ofWorker, [])).toMatchObject({ step: 'Sign in', kind: 'outcome' });
+  expect(firstOf([], ofWorker)).toMatchObject({ step: 'Sign in', kind: 'outcome' });
+  expect(firstOf([], [hook('beforeEach hook')])).toMatchObject({ step: 'beforeEach hook', kind: 'removed' });
+  expect(firstOf([fixture('failed')], [])).toMatchObject({ step: 'Fixture "browser"', kind: 'added' });
+});

@@ -40,6 +40,12 @@ export function isHook({ kind, value }: Part): boolean {
   return kind === 'step' && (value.type === 'hook' || value.type === 'fixture');
 }
 
+/** Playwright runs these for whichever test is first or last in a worker, and starts a new worker after each failure. */
+export function mayBelongToWorker(part: Part): boolean {
+  const { type, name } = part.value;
+  return isHook(part) && (type === 'fixture' || /^(?:(?:before|after)All hook|Worker Cleanup)/.test(name));
+}
+
 export function isWrong(outcome: Outcome | undefined): boolean {
   return outcome !== undefined && outcome !== 'passed' && outcome !== 'skipped';
 }

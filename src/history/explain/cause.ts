@@ -3,6 +3,7 @@ import { type Finding, findingOf, isPlaceholder } from './deciding-error.js';
 import { type ErrorText, readErrorText } from './error-text.js';
 import type { Frame } from './frames.js';
 import { maskIds, maskVarying, oneLine } from './mask.js';
+import { serverErrorBefore } from './server-error.js';
 
 /** Raise it with any change that gives a known failure another signature. */
 export const CAUSE_VERSION = 1;
@@ -15,6 +16,8 @@ export interface Cause {
 interface Signature {
   parts: (string | undefined)[];
   message: string;
+  /** It tells of a wrong value, and not of where that came from. */
+  isMismatch?: boolean;
 }
 
 const ID_LENGTH = 12;
@@ -65,6 +68,7 @@ function locatorSignature(error: ErrorText): Signature | undefined {
   return {
     parts: [...told, maskIds(locator)],
     message: summaryOf(error, lines[0]?.includes(locator) ? [] : [locator]),
+    isMismatch: !text.includes('strict mode violation') && COMPARISON.test(text),
   };
 }
 
@@ -93,7 +97,8 @@ function errorSignature(finding: Finding, test: Test): Signature | undefined {
   if (logged.length > 0 || told.some((line) => REQUEST.test(line))) return { parts, message };
 
   const [top] = frames;
-  const isCommonplace = COMMONPLACE.test(lines[0] ?? '') || lines.some((line) => COMPARISON.test(line));
+  const isMismatch = lines.some((line) => COMPARISON.test(line));
+  const isCommonplace = COMMONPLACE.test(lines[0] ?? '') || isMismatch;
   const isOwn = (isCommonplace && isInBody(frames)) || finding.reason === 'unexpected_pass';
   // The cases of a parametrised test share one body.
   if (isOwn && !SUITE_FIXTURE.test(lines[0] ?? ''))
@@ -101,12 +106,17 @@ function errorSignature(finding: Finding, test: Test): Signature | undefined {
   if (top) {
     const place =
       top.name === undefined ? top.file : `${top.name.slice(top.name.lastIndexOf('.') + 1)} in ${top.file}`;
-    return { parts: [...parts, top.file, top.name], message: `${oneLine(message, 150)} (${place})` };
+    return {
+      parts: [...parts, top.file, top.name],
+      message: `${oneLine(message, 150)} (${place})`,
+      isMismatch,
+    };
   }
   const { step = '', reason, subject = '' } = finding;
   return {
     parts: [...parts, reason, NUMBERED_STEP.test(step) ? '' : maskIds(step), maskIds(subject)],
     message,
+    isMismatch,
   };
 }
 
@@ -137,6 +147,15 @@ function signatureOf(finding: Finding, test: Test, format: FormatName): Signatur
   return errorSignature(finding, test);
 }
 
+/** One check meets the same wrong text whichever endpoint broke, so the request that failed tells the causes apart. */
+function withServerError(signature: Signature, serverError: string | undefined): Signature {
+  if (serverError === undefined) return signature;
+  return {
+    parts: [...signature.parts, maskVarying(serverError)],
+    message: `${oneLine(serverError, 80)}, then ${signature.message}`,
+  };
+}
+
 /** What a failure has in common with others of the same origin. `undefined` where it says nothing of why. */
 export function causeOf(
   test: Test,
@@ -145,10 +164,11 @@ export function causeOf(
 ): Cause | undefined {
   const finding = findingOf(test, nodes);
   const signature = finding && signatureOf(finding, test, format);
-  return (
-    signature && {
-      id: keyOf('cause', CAUSE_VERSION, ...signature.parts).slice(0, ID_LENGTH),
-      message: oneLine(signature.message, MESSAGE_LENGTH),
-    }
-  );
+  if (!signature) return undefined;
+  const serverError = signature.isMismatch ? serverErrorBefore(test, nodes, finding.span) : undefined;
+  const { parts, message } = withServerError(signature, serverError);
+  return {
+    id: keyOf('cause', CAUSE_VERSION, ...parts).slice(0, ID_LENGTH),
+    message: oneLine(message, MESSAGE_LENGTH),
+  };
 }

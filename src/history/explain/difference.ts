@@ -10,7 +10,15 @@ import {
   type TreeNode,
 } from '../../model/index.js';
 import { align } from './align.js';
-import { type AttemptTree, decidingAttemptOf, isHook, isWrong, type Part, wentWrong } from './attempt.js';
+import {
+  type AttemptTree,
+  decidingAttemptOf,
+  isHook,
+  isWrong,
+  mayBelongToWorker,
+  type Part,
+  wentWrong,
+} from './attempt.js';
 import { decidingErrorOf } from './deciding-error.js';
 import {
   type Change,
@@ -199,7 +207,8 @@ class Comparison {
     // A runner tidies up after a failure in ways that a pass does not need.
     const isAftermath =
       isPastEnd && now !== undefined && isHook(now) && !wentWrong(now) && this.steps.length > 0;
-    const isQuiet = isUnreached || isAftermath || !this.isComparable;
+    const isWorkers = !(now && then) && mayBelongToWorker(part) && !wentWrong(part);
+    const isQuiet = isUnreached || isAftermath || isWorkers || !this.isComparable;
     const row: AlignedStep = {
       name: part.value.name,
       depth,
