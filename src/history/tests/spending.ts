@@ -73,12 +73,17 @@ function slowdownOf<Pass>(
   if (!newest || passes.length <= PASSES_BEFORE || !isMuchSlower(durationOf(newest), 0)) return undefined;
   const durations = passes.map(durationOf);
   const usual = medianOf(durations.slice(-Math.max(PASSES_BEFORE, Math.floor(durations.length / 3))));
-  const count = durations.findIndex((duration) => !isMuchSlower(duration, usual));
-  const [slow, before] = [durations.slice(0, count), durations.slice(count)];
-  if (count < 1 || before.length < PASSES_BEFORE) return undefined;
-  const [nowMs, beforeMs] = [medianOf(slow), medianOf(before)];
-  const bar = count < 3 ? Math.max(...before) : beforeMs;
-  return isMuchSlower(nowMs, bar) ? { newest, first: passes[count - 1] as Pass, beforeMs, nowMs } : undefined;
+  const longest = durations.findIndex((duration) => !isMuchSlower(duration, usual));
+  // A drift before a jump blurs the longest row of slow passes, and a shorter one still shows the jump.
+  for (let count = Math.min(longest, durations.length - PASSES_BEFORE); count >= 1; count--) {
+    const [slow, before] = [durations.slice(0, count), durations.slice(count)];
+    const [nowMs, beforeMs] = [medianOf(slow), medianOf(before)];
+    if (!isMuchSlower(nowMs, count < 3 ? Math.max(...before) : beforeMs)) continue;
+    // A hiccup just before the slowdown must not take the blame for it.
+    const first = passes[slow.findLastIndex((duration) => duration >= (nowMs + beforeMs) / 2)] ?? newest;
+    return { newest, first, beforeMs, nowMs };
+  }
+  return undefined;
 }
 
 function gainOf({ nowMs, beforeMs }: Slowed<unknown>): number {
