@@ -4,9 +4,8 @@ import { program } from './programs.js';
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 360, height: 740 };
 
-/** Real Chromium, headless. Close it when done. */
-export function startBrowser() {
-  return chromium.launch({
+export function launchOptions() {
+  return {
     executablePath: program('chromium'),
     args: [
       '--disable-gpu',
@@ -16,7 +15,12 @@ export function startBrowser() {
       '--disable-component-update',
       '--disable-sync',
     ],
-  });
+  };
+}
+
+/** Real Chromium, headless. Close it when done. */
+export function startBrowser() {
+  return chromium.launch(launchOptions());
 }
 
 /**
