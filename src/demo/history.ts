@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { benchmarkFiles, browserAgentFiles, conversationFiles } from './agents.js';
 import { sweepFiles } from './halos.js';
 import { unitTestFiles } from './junit.js';
+import { checkoutFiles } from './playwright.js';
 import { DAY_MS, type DemoFile, type Round, roundOf } from './round.js';
 import { storefrontFiles } from './testpilot.js';
 
@@ -25,6 +26,7 @@ const SUITES: Record<string, Suite> = {
   'demo-browser-agent': { every: 1, filesOf: browserAgentFiles },
   'demo-benchmark': { every: 2, filesOf: benchmarkFiles },
   'demo-conversations': { every: 1, filesOf: conversationFiles },
+  'demo-checkout': { every: 1, filesOf: checkoutFiles },
 };
 
 export const DEMO_SUITES = Object.keys(SUITES);

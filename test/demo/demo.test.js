@@ -9,6 +9,7 @@ import {
   generateRound,
   writeDemoFiles,
 } from '../../src/demo/index.js';
+import { roundOf } from '../../src/demo/round.js';
 import { runCli, startExporter } from '../support/cli.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { DAY, HOUR, manualClock, MINUTE, startService } from '../support/service.js';
@@ -16,9 +17,10 @@ import { DAY, HOUR, manualClock, MINUTE, startService } from '../support/service
 const NOW = Date.parse('2026-11-02T09:30:00Z');
 const STOREFRONT = { suite: 'demo-storefront' };
 
-async function serveHistory() {
+async function serveHistory(suite = '') {
   const dir = tempDir();
-  writeDemoFiles(dir, generateHistory({ now: NOW }));
+  const files = generateHistory({ now: NOW }).filter(({ path }) => path.startsWith(suite));
+  writeDemoFiles(dir, files);
   return startService({ dir, config: demoConfig(dir), clock: manualClock(NOW) });
 }
 
@@ -47,7 +49,13 @@ describe('the generated history', () => {
     const metrics = await service.metrics();
     expect(service.warnings()).toEqual([]);
     expect(metrics.sum('open_runs')).toBe(0);
-    expect(metrics.by('format', 'runs_total')).toEqual({ testpilot: 31, junit: 31, halos: 22, testrun: 94 });
+    expect(metrics.by('format', 'runs_total')).toEqual({
+      testpilot: 31,
+      junit: 31,
+      halos: 22,
+      testrun: 94,
+      playwright: 31,
+    });
     for (const { value } of metrics.all('last_run_timestamp_seconds'))
       expect(NOW / 1000 - value).toBeLessThan(15);
 
@@ -65,6 +73,50 @@ describe('the generated history', () => {
       ).sort(),
     ).toEqual(['careful', 'fast']);
     expect(metrics.sum('llm_cost_usd_total', STOREFRONT)).toBeGreaterThan(0);
+  });
+
+  it('breaks three tests with one commit, names the cause and step, and mends them', async () => {
+    const suite = { suite: 'demo-checkout' };
+    const service = await serveHistory(suite.suite);
+    const commitOf = (round) => roundOf(1, round, NOW).commit;
+    let metrics = await service.metrics();
+    expect(metrics.by('owner', 'broken_tests', suite)).toEqual({ accounts: 3 });
+    expect(metrics.all('broken_failure_streak', suite)).toMatchObject([
+      {
+        value: 3,
+        labels: {
+          message: "Element not found: getByRole('button', { name: 'Sign in' })",
+          step: 'Sign in',
+          first_commit: commitOf(-2),
+          commits_url: `https://github.example/acme/shop/compare/${commitOf(-3)}...${commitOf(-2)}`,
+        },
+      },
+    ]);
+    expect(metrics.by('state', 'tests_in_state', suite)).toMatchObject({
+      newly_broken: 3,
+      fixed: 2,
+      flaky: 1,
+      passing: 2,
+    });
+    const slower = metrics.all('slowdown_seconds', { ...suite, step: 'Search' });
+    expect(slower).toMatchObject([{ labels: { commit: commitOf(-4) }, value: expect.closeTo(3.5, 0) }]);
+
+    for (let round = 1; round <= 5; round++) {
+      const files = generateRound(1, round, NOW + round * MINUTE);
+      writeDemoFiles(
+        service.dir,
+        files.filter(({ path }) => path.startsWith(suite.suite)),
+      );
+      await service.advance(MINUTE);
+      await service.advance(0);
+    }
+    metrics = await service.metrics();
+    expect(metrics.by('state', 'tests_in_state', suite)).toMatchObject({
+      newly_broken: 0,
+      fixed: 5,
+      flaky: 1,
+    });
+    expect([...metrics.all('broken_tests', suite), ...metrics.all('slowdown_seconds', suite)]).toEqual([]);
   });
 
   it('recovers and declines again in later rounds', () => {
