@@ -5,7 +5,7 @@ export { type AlignedStep, alignedStepSchema, firstDifferenceSchema } from './ex
 export * from './explain/failure.js';
 export * from './explain/run-causes.js';
 export type { LostStepGroup } from './cache/lost-step-groups.js';
-export { DECLINE_KINDS, DECLINE_THRESHOLDS, type DeclineKind } from './declines/evidence.js';
+export { DECLINE_KINDS, type DeclineKind } from './declines/evidence.js';
 export type { RunMark } from './declines/readings.js';
 export * from './declines/report.js';
 export * from './declines/words.js';

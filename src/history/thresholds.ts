@@ -1,7 +1,21 @@
-/** The alerts' thresholds, by their names in config/prometheus/thresholds.rules.yml. A test holds the two equal. */
-export const THRESHOLDS = {
+// The alerts' default thresholds, by their names in config/prometheus/thresholds.rules.yml. A test holds the two equal.
+
+export const DECLINE_THRESHOLDS = {
   drop_z_score: 3,
+  cache_drop: 0.1,
+  pass_ratio_drop: 0.1,
   score_drop: 0.1,
+  latency_factor: 1.5,
+  latency_seconds: 5,
+  token_factor: 1.5,
+  token_increase: 1000,
+  baseline_runs: 5,
+};
+
+/** Those that the gate judges by. */
+export const THRESHOLDS = {
+  drop_z_score: DECLINE_THRESHOLDS.drop_z_score,
+  score_drop: DECLINE_THRESHOLDS.score_drop,
   unmute_correct: 0.95,
   unmute_lag_seconds: 1,
   mute_correct: 0.9,

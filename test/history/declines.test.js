@@ -1,11 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
-import { DECLINE_THRESHOLDS, reportOn, RunCache } from '../../src/history/index.js';
+import { reportOn, RunCache } from '../../src/history/index.js';
 import { openLedgerToRead } from '../../src/ledger/index.js';
 import { runCli } from '../support/cli.js';
-import { describeShared, PROJECT, SHARED } from '../support/files.js';
+import { describeShared, SHARED } from '../support/files.js';
 import { DAY, HOUR, manualClock, startService } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
 import { cachedTests, plainTests, span } from './decline-stories.js';
@@ -37,12 +35,6 @@ async function pastOf({ settings }, times) {
   ledger.close();
   return past;
 }
-
-it('has the default thresholds of the rules', () => {
-  const { groups } = parse(readFileSync(join(PROJECT, 'config/prometheus/thresholds.rules.yml'), 'utf8'));
-  for (const [name, value] of Object.entries(DECLINE_THRESHOLDS))
-    expect(groups[0].rules).toContainEqual({ record: `testrun:threshold:${name}`, expr: `vector(${value})` });
-});
 
 describe('a decline of the cache', () => {
   it('is held when the low runs fill the windows, ends with recovery, and is seen again', async () => {

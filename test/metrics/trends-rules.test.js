@@ -63,7 +63,8 @@ describe('the alert rules', () => {
 
   it('use every recorded series, and none that is not recorded', () => {
     const used = RULES.flatMap((rule) => captures(textOf(rule), /\b(testrun:[\w:]+)/g));
-    expect([...new Set(used)].sort()).toEqual(RECORDED.toSorted());
+    const forUsers = GROUPS.find(({ name }) => name === 'testrun-windows').rules.map(({ record }) => record);
+    expect([...new Set([...used, ...forUsers])].sort()).toEqual(RECORDED.toSorted());
   });
 
   it('keep figures out of labels, and link to a dashboard', () => {
@@ -80,7 +81,7 @@ describe('the alert rules', () => {
 
   it('each have a case that fires and one that stays quiet', () => {
     for (const { alert, labels } of ALERTS) {
-      const checks = CASES.flatMap((test) => test.alert_rule_test).filter(
+      const checks = CASES.flatMap((test) => test.alert_rule_test ?? []).filter(
         ({ alertname }) => alertname === alert,
       );
       const severities = checks.flatMap((check) =>

@@ -1,18 +1,7 @@
+import { DECLINE_THRESHOLDS } from '../thresholds.js';
+
 export const DECLINE_KINDS = ['cache', 'pass_ratio', 'score', 'latency', 'tokens'] as const;
 export type DeclineKind = (typeof DECLINE_KINDS)[number];
-
-/** The defaults of thresholds.rules.yml, by their names there. A test holds the two equal. */
-export const DECLINE_THRESHOLDS = {
-  drop_z_score: 3,
-  cache_drop: 0.1,
-  pass_ratio_drop: 0.1,
-  score_drop: 0.1,
-  latency_factor: 1.5,
-  latency_seconds: 5,
-  token_factor: 1.5,
-  token_increase: 1000,
-  baseline_runs: 5,
-} as const;
 
 /** What an alert's thresholds are set against. */
 export interface Evidence {
