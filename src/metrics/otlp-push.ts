@@ -3,6 +3,7 @@ import type { Ledger } from '../ledger/index.js';
 import { type Clock, messageOf } from '../model/index.js';
 import type { Sample } from './metric.js';
 import { encodeMetrics, type OtlpEncoding, rejectionIn } from './otlp.js';
+import { PushedSeries } from './otlp-series.js';
 
 type Answer =
   | { kind: 'accepted'; body: Uint8Array; isJson: boolean }
@@ -40,6 +41,7 @@ const START_TIME_KEY = 'metrics_start_time';
 export class MetricsPush {
   private readonly stopping = new AbortController();
   private readonly requests = new AbortController();
+  private readonly series = new PushedSeries();
   private running: Promise<void> | undefined;
   private pointsPerRequest = POINTS_PER_REQUEST;
   private isFailing = false;
@@ -89,7 +91,7 @@ export class MetricsPush {
 
   private async sendAll(): Promise<{ message: string; retryAfterMs?: number } | undefined> {
     const { transport, clock } = this.context;
-    const samples = this.context.samples();
+    const samples = this.series.pointsFor(this.context.samples(), clock.now());
     const encoding = { ...this.context, startTime: this.startTime(), time: clock.now() };
     let message: string | undefined;
     for (let sent = 0; sent < samples.length;) {
@@ -100,6 +102,7 @@ export class MetricsPush {
       else if (answer.kind === 'accepted' || answer.kind === 'refused') {
         // Points that are refused must not cost those after them.
         message ??= answer.kind === 'accepted' ? rejectionIn(answer.body, answer.isJson) : answer.message;
+        this.series.settle(batch);
         sent += batch.length;
       } else return answer;
     }

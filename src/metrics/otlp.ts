@@ -4,6 +4,8 @@ import { JsonMetricsSerializer, ProtobufMetricsSerializer } from '@opentelemetry
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { HEALTH } from './health.js';
 import type { Metric, Sample } from './metric.js';
+import { flagEndedPoints } from './otlp-flags.js';
+import type { Point } from './otlp-series.js';
 import type { ScopeSamples } from './page.js';
 
 type ResourceMetrics = Parameters<typeof ProtobufMetricsSerializer.serializeRequest>[0];
@@ -62,8 +64,8 @@ function serializerOf(isJson: boolean): typeof ProtobufMetricsSerializer {
   return isJson ? JsonMetricsSerializer : ProtobufMetricsSerializer;
 }
 
-export function encodeMetrics(samples: readonly Sample[], encoding: OtlpEncoding): Uint8Array {
-  const byMetric = new Map<Metric, Sample[]>(samples.map(({ metric }) => [metric, []]));
+export function encodeMetrics(samples: readonly Point[], encoding: OtlpEncoding): Uint8Array {
+  const byMetric = new Map<Metric, Point[]>(samples.map(({ metric }) => [metric, []]));
   for (const sample of samples) byMetric.get(sample.metric)?.push(sample);
   const metrics = [...byMetric].map(([metric, own]) => {
     const startTime = metric === HEALTH.cpu ? performance.timeOrigin : encoding.startTime;
@@ -78,7 +80,9 @@ export function encodeMetrics(samples: readonly Sample[], encoding: OtlpEncoding
     resource: resourceFromAttributes(encoding.resource),
     scopeMetrics: [{ scope: { name: 'testrun-exporter', version: encoding.version }, metrics }],
   };
-  return serializerOf(encoding.isJson).serializeRequest(request) ?? new Uint8Array();
+  const body = serializerOf(encoding.isJson).serializeRequest(request) ?? new Uint8Array();
+  const ended = [...byMetric.values()].flat().map(({ hasEnded = false }) => hasEnded);
+  return flagEndedPoints(body, ended, encoding.isJson);
 }
 
 /** Why an accepting answer left points out, if it did. One that cannot be read still accepted them. */

@@ -1,8 +1,11 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { metricsPushOf, metricsPushSchema } from '../../src/config/metrics-push.js';
-import { METRICS } from '../../src/metrics/index.js';
+import { HEALTH, METRICS } from '../../src/metrics/index.js';
+import { encodeMetrics } from '../../src/metrics/otlp.js';
+import { RUNS } from '../../src/metrics/results/catalogue.js';
 import { PROJECT, tempDir } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, manualClock, MINUTE, startService } from '../support/service.js';
@@ -111,6 +114,57 @@ describe('OTLP metrics push', () => {
     expect(
       seriesOf(receiver.requests[2]).filter(({ name, value }) => name === 'testrun_runs_total' && value),
     ).toHaveLength(1);
+  });
+
+  it('marks each series that has gone as stale, once, and again only if that push failed', async () => {
+    const receiver = await startReceiver();
+    const run = (name, at) => outputFolder(name, pilotReport(name, [pilotTest('pays', { at })]));
+    const service = await startPushing(receiver, { files: run('a', Date.now() - DAY) });
+    const lastRuns = () =>
+      metricsOf(receiver.requests.at(-1))
+        .find(({ name }) => name === 'testrun_last_run_info')
+        .gauge.dataPoints.map(({ attributes, flags = 0 }) => [labelsOf(attributes).trace_id, flags]);
+    const [[first]] = lastRuns();
+    await service.land(run('b', Date.now() - MINUTE));
+    const second = (await service.metrics()).samples.find(({ name }) => name === 'testrun_last_run_info')
+      .labels.trace_id;
+    for (const answer of [() => ({ status: 503 }), undefined]) {
+      receiver.answer = answer;
+      await service.nextRound();
+      expect(lastRuns()).toEqual([
+        [first, 1],
+        [second, 0],
+      ]);
+    }
+    await service.nextRound();
+    expect(lastRuns()).toEqual([[second, 0]]);
+  });
+
+  it('flags the ended points of every type in protobuf, and no others', () => {
+    const points = [HEALTH.ready, HEALTH.spansSent, RUNS.duration].flatMap((metric) =>
+      [false, true].map((hasEnded) => ({
+        metric,
+        labels: { long: 'x'.repeat(200) },
+        values: [3, 1],
+        hasEnded,
+      })),
+    );
+    const { root } = protobuf.parse(`syntax = "proto3";
+      message Request { Resource resource = 1; }
+      message Resource { Scope scope = 2; }
+      message Scope { repeated Metric metrics = 2; }
+      message Metric { Numbers gauge = 5; Numbers sum = 7; Histogram histogram = 9; }
+      message Numbers { repeated NumberPoint points = 1; }
+      message Histogram { repeated HistogramPoint points = 1; }
+      message NumberPoint { double value = 4; uint32 flags = 8; }
+      message HistogramPoint { double value = 5; uint32 flags = 10; }`);
+    const body = encodeMetrics(points, { isJson: false, resource: {}, version: '1', startTime: 1, time: 2 });
+    const both = { points: [{ value: 3 }, { value: 3, flags: 1 }] };
+    expect(root.lookupType('Request').decode(body).toJSON().resource.scope.metrics).toEqual([
+      { gauge: both },
+      { sum: both },
+      { histogram: both },
+    ]);
   });
 
   it('reports rejected points', async () => {
