@@ -16,26 +16,26 @@ processors:
 exporters:
   otlp_http:
     endpoint: ${env:TRACES_ENDPOINT}
-    # An exporter lets go of a span once the Collector accepts it, so the queue is on disk and never gives up.
+    headers:
+      X-Scope-OrgID: ${env:TENANT:-anonymous}
+    # From a queue, the Collector drops spans that get any answer but 429, 502, 503 or 504, such as 401, 404 or 500.
+    # With none, it hands each failure back, and the exporter keeps the spans in its ledger.
     sending_queue:
-      storage: file_storage
+      enabled: false
     retry_on_failure:
-      max_elapsed_time: 0s
-  # Metrics need no such queue: each push holds the whole totals.
+      enabled: false
+  # A push that is lost does no harm: the next holds the whole totals.
   prometheus_remote_write:
     endpoint: ${env:METRICS_ENDPOINT}
+    # Mimir refuses a request with no tenant, unless its multi-tenancy is off. Other backends ignore this.
+    headers:
+      X-Scope-OrgID: ${env:TENANT:-anonymous}
     # The names are already those that the rules and dashboards use.
     translation_strategy: UnderscoreEscapingWithoutSuffixes
     # A scope's version as a label would start every counter anew with each upgrade.
     disable_scope_info: true
 
-extensions:
-  file_storage:
-    directory: ${env:QUEUE_DIR:-/var/lib/otelcol-contrib/queue}
-    create_directory: true
-
 service:
-  extensions: [file_storage]
   pipelines:
     traces:
       receivers: [otlp]

@@ -87,6 +87,8 @@ services:
     command: [--config, /etc/jaeger/jaeger.yaml]
     volumes:
       - ./jaeger.yaml:/etc/jaeger/jaeger.yaml:ro
+      # Makes the links from a test to the application's spans clickable.
+      - ./jaeger-ui.json:/etc/jaeger/ui.json:ro
       # The one folder that the image's user may write to.
       - jaeger:/tmp
     ports: ['127.0.0.1:${JAEGER_PORT:-16686}:16686']

@@ -23,6 +23,8 @@ extensions:
   jaeger_query:
     storage:
       traces: disk
+    ui:
+      config_file: /etc/jaeger/ui.json
     http:
       endpoint: 0.0.0.0:16686
 

@@ -114,6 +114,12 @@ describe('the compose files', () => {
     expect(() => resultsStack('')).toThrow('set RESULTS');
   });
 
+  it("give Jaeger's pages the link patterns of the docs", () => {
+    const { config_file } = readYaml('jaeger.yaml').extensions.jaeger_query.ui;
+    const { source } = demoStack().services.jaeger.volumes.find(({ target }) => target === config_file);
+    expect(readFileSync(join(PROJECT, 'docs', 'traces.md'), 'utf8')).toContain(readFileSync(source, 'utf8'));
+  });
+
   it('point the exporter and Grafana at what the other services offer', () => {
     const { exporter, grafana, prometheus } = demoStack().services;
     const jaeger = readYaml('jaeger.yaml');
@@ -128,7 +134,9 @@ describe('the compose files', () => {
     const [metrics, traces] = readYaml('grafana/datasources.yaml').datasources;
     expect(metrics.url).toBe(`http://prometheus:${prometheus.ports[0].target}`);
     expect(metrics.jsonData.timeInterval).toBe(readYaml('prometheus.yml').global.scrape_interval);
-    expect(metrics.jsonData.exemplarTraceIdDestinations[0].datasourceUid).toBe(traces.uid);
+    expect(metrics.jsonData.exemplarTraceIdDestinations).toEqual([
+      { name: 'trace_id', url: '${JAEGER_URL}/trace/$${__value.raw}', urlDisplayLabel: 'Open in Jaeger' },
+    ]);
     expect(traces.url).toBe(urlOf(jaeger.extensions.jaeger_query.http));
     const { path } = readYaml('grafana/dashboards.yaml').providers[0].options;
     expect(grafana.volumes.find(({ target }) => target === path).source).toBe(

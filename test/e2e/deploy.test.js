@@ -209,7 +209,16 @@ it('uses every part of the Collector config, and none that it lacks', () => {
   const pipelines = Object.values(service.pipelines);
   for (const kind of ['receivers', 'processors', 'exporters'])
     expect([...new Set(pipelines.flatMap((pipeline) => pipeline[kind]))]).toEqual(Object.keys(parts[kind]));
-  expect(service.extensions).toEqual(Object.keys(parts.extensions));
+});
+
+it('has a Collector that takes no span before its backend has, and names a tenant', () => {
+  const { exporters, service } = parse(read('deploy/collector/config.yaml'));
+  expect(exporters.otlp_http).toMatchObject({
+    sending_queue: { enabled: false },
+    retry_on_failure: { enabled: false },
+  });
+  expect(service.pipelines.traces.processors).not.toContain('batch');
+  for (const { headers } of Object.values(exporters)) expect(headers).toHaveProperty('X-Scope-OrgID');
 });
 
 it('has a workflow that passes actionlint', () => {

@@ -20,6 +20,8 @@ const INSTALL = {
   'otel-tui': conda('otel-tui'),
   'docker-compose': conda('docker-compose'),
   helm: conda('kubernetes-helm'),
+  etcd: conda('etcd'),
+  'kube-apiserver': conda('kubernetes-server'),
   actionlint: conda('actionlint'),
 };
 
@@ -34,7 +36,7 @@ function isExecutable(path) {
 
 /** The path of a real program. A missing one fails the test, with advice: a skip would hide that it is untested. */
 export function program(name) {
-  const path = [TOOLS, ...process.env.PATH.split(delimiter)]
+  const path = [TOOLS, join(TOOLS, '..', 'kubernetes', 'bin'), ...process.env.PATH.split(delimiter)]
     .map((folder) => join(folder, name))
     .find(isExecutable);
   if (path) return path;

@@ -9,10 +9,8 @@ datasources:
     isDefault: true
     jsonData:
       timeInterval: 15s
-      # One link inside Grafana, and one to Jaeger's own pages, which works without signing in.
+      # A link to the Jaeger data source would open nothing, since Grafana sends it the id as TraceQL.
       exemplarTraceIdDestinations:
-        - name: trace_id
-          datasourceUid: jaeger
         - name: trace_id
           url: ${JAEGER_URL}/trace/$${__value.raw}
           urlDisplayLabel: Open in Jaeger
