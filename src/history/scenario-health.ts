@@ -129,8 +129,9 @@ function judgeFigure(scenario: Scenario, name: FigureName): Figure {
   const { value, frames, neverReactedClips, targeted } = read(scenario);
   const statusOf = (): Figure['status'] => {
     if (scenario.trusted === false) return 'untrusted';
+    // As in the alerts, a missing alarm counts even where the scenario was not designed to test it.
+    if (targeted === false && !name.startsWith('unmute')) return 'not_targeted';
     if (neverReactedClips) return 'never';
-    if (targeted === false) return 'not_targeted';
     if (value === undefined) return 'no_data';
     if (frames !== undefined && frames < THRESHOLDS.few_frames) return 'few_frames';
     return isWithin(value, healthy) ? 'healthy' : 'unhealthy';

@@ -43,7 +43,15 @@ async function startSite(text = 'Pay by card') {
   await service.advance(HOUR);
   const { runs } = await service.api('runs');
   const { tests } = await service.newest();
-  const paths = ['/', '/runs', '/status', `/tests/${tests[0].key}`, ...runs.map(({ key }) => `/runs/${key}`)];
+  const testPaths = ['', '/history', '/diff'].map((view) => `/tests/${tests[0].key}${view}`);
+  const paths = [
+    '/',
+    '/runs',
+    '/status',
+    `/suites/${encodeURIComponent(text)}`,
+    ...testPaths,
+    ...runs.map(({ key }) => `/runs/${key}`),
+  ];
   return { ...service, paths };
 }
 

@@ -93,7 +93,7 @@ describe('the pages', () => {
     });
     const { text, newest } = await startReading({ files: { 'a.json': runAt(0, [test]) } });
     expect(await text(`/tests/${(await newest()).tests[0].key}`)).toMatch(
-      /Agent Concierge Agent version 2\.1.*Looks up · tool called.*Score f1: 0\.6667 .*plan model call · tokens: 1,200 in, 80 out/,
+      /Agent Concierge Agent version 2\.1.*Looks up · tool called.*Score f1: 0\.6667 .*plan \(model call\) · tokens: 1,200 in, 80 out/,
     );
   });
 });

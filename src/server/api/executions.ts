@@ -1,7 +1,7 @@
 /** Executions and runs as other answers refer to them. */
 import { z } from 'zod';
 import type { Execution, Origin } from '../../history/index.js';
-import type { RunRecord } from '../../ledger/index.js';
+import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { outcomeSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { spanFields, spanFieldsOf } from './fields.js';
@@ -56,17 +56,22 @@ export type OriginFields = z.infer<z.ZodObject<typeof originFields>>;
 export type RunReference = z.infer<typeof runReferenceSchema>;
 export type ExecutionEntry = z.infer<typeof executionSchema>;
 
+export function variantFieldsOf({ description }: TestRecord): z.infer<z.ZodObject<typeof variantFields>> {
+  const { platform, viewport, model, configuration } = description;
+  return { platform, viewport, model, configuration };
+}
+
 export function runReferenceOf({ key, startTime, branch, commit }: RunRecord): RunReference {
   return { key, startTime, branch: branch ?? undefined, commit: commit ?? undefined };
 }
 
 export function executionEntryOf(context: ServerContext, { test, run }: Execution): ExecutionEntry {
   const { key, outcome, startTime, flaky, durationMs, description, figures } = test;
-  const { name, platform, viewport, model, configuration } = description;
   return {
     ...runReferenceOf(run),
     ...{ key, outcome, startTime, flaky, durationMs },
-    ...{ name, platform, viewport, model, configuration },
+    name: description.name,
+    ...variantFieldsOf(test),
     runKey: run.key,
     costUsd: figures.costUsd,
     owner: description.owner,

@@ -60,7 +60,7 @@ export const OPERATIONS: readonly Operation[] = [
     {
       id: 'listSuites',
       path: '/suites',
-      summary: 'Each label set on /metrics, with its trends, notable tests and safety scenarios',
+      summary: 'Each label set on /metrics, with its findings, trends, notable tests and safety scenarios',
       query: scopeQuerySchema,
       answer: suiteListSchema,
     },

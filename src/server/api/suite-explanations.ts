@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { ScopeReport, Slowdown, TestSpending } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
-import { countSchema } from '../../model/index.js';
+import { countSchema, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import {
   causeFields,
@@ -11,6 +11,8 @@ import {
   executionSchema,
   originFields,
   originFieldsOf,
+  variantFields,
+  variantFieldsOf,
 } from './executions.js';
 import { spanFields, spanFieldsOf } from './fields.js';
 
@@ -30,6 +32,7 @@ const totals = { executions: countSchema, totalMs: z.number() };
 const testSpendingSchema = z.object({
   key: z.string(),
   name: z.string(),
+  ...variantFields,
   ...totals,
   totalCostUsd: z.number().optional(),
 });
@@ -38,11 +41,13 @@ const slowdownSchema = z
   .object({
     key: z.string().describe('The newest execution that shows it.'),
     name: z.string(),
+    ...variantFields,
     step: z.string().optional(),
     tests: countSchema.describe('How many tests have the step slower. The figures are those of the worst.'),
     beforeMs: z.number(),
     nowMs: z.number(),
     sinceCommit: z.string().optional(),
+    sinceTime: timeSchema.optional(),
     sinceRunKey: z.string().optional(),
     ...spanFields,
   })
@@ -64,7 +69,7 @@ export const explanationFields = {
 };
 
 function testSpendingOf({ test, ...spent }: TestSpending): z.infer<typeof testSpendingSchema> {
-  return { key: test.key, name: test.description.name, ...spent };
+  return { key: test.key, name: test.description.name, ...variantFieldsOf(test), ...spent };
 }
 
 export function explanationFieldsOf(
@@ -79,7 +84,9 @@ export function explanationFieldsOf(
   const slowdownOf = ({ test, span, sinceRunId, ...figures }: Slowdown): z.infer<typeof slowdownSchema> => ({
     key: test.key,
     name: test.description.name,
+    ...variantFieldsOf(test),
     ...figures,
+    sinceTime: runs.find(sinceRunId)?.startTime,
     sinceRunKey: runs.find(sinceRunId)?.key,
     ...spanFieldsOf(context, span),
   });

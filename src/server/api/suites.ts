@@ -1,6 +1,16 @@
 import { z } from 'zod';
-import { ratiosOf, type ScopeReport, type TestReport, type TestState, WINDOWS } from '../../history/index.js';
-import { countSchema, timeSchema } from '../../model/index.js';
+import {
+  type AlertFinding,
+  byFindings,
+  findingsOf,
+  ratiosOf,
+  SEVERITIES,
+  type ScopeReport,
+  type TestReport,
+  type TestState,
+  WINDOWS,
+} from '../../history/index.js';
+import { countSchema, isFailure, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { lastExecutionsOf, lastExecutionsSchema } from './cases.js';
 import { variantFields } from './executions.js';
@@ -48,9 +58,21 @@ const notableTestsSchema = z
   })
   .meta({ id: 'NotableTests' });
 
+const findingSchema = z
+  .object({
+    alert: z.string().describe('The name of the alert that fires for it at the default thresholds.'),
+    severity: z.enum(SEVERITIES),
+    message: z.string(),
+    scenario: z.string().optional(),
+    testKey: z.string().optional().describe('An execution or a clip to start with.'),
+    runKey: z.string().optional(),
+  })
+  .meta({ id: 'Finding' });
+
 const suiteSchema = z
   .object({
     ...scopeFields,
+    findings: z.array(findingSchema).describe('The worst first. Only the default branch has any.'),
     lastRun: runEntrySchema.optional().describe('The newest closed run.'),
     windows: z.partialRecord(z.enum(WINDOWS), windowSchema).describe('As on /metrics.'),
     trend: z.array(trendPointSchema).describe('Its last 30 closed runs, oldest first.'),
@@ -87,7 +109,12 @@ function notableTestOf(
   };
 }
 
-function suiteOf(context: ServerContext, report: ScopeReport): Suite {
+interface Judged {
+  report: ScopeReport;
+  findings: AlertFinding[];
+}
+
+function suiteOf(context: ServerContext, { report, findings }: Judged): Suite {
   const { scope, runs, windows, tests } = report;
   const testsIn = (state: TestState): NotableTests => ({
     total: tests.inState[state],
@@ -95,6 +122,7 @@ function suiteOf(context: ServerContext, report: ScopeReport): Suite {
   });
   return {
     ...scopeFieldsOf(scope.labels),
+    findings,
     lastRun: runs[0] && runEntryOf(context, runs[0].record),
     windows: Object.fromEntries(
       Object.entries(windows).map(([window, figures]) => [
@@ -118,17 +146,22 @@ function suiteOf(context: ServerContext, report: ScopeReport): Suite {
   };
 }
 
-function sortKeyOf({ scope: { labels } }: ScopeReport): string {
-  return [labels.ref_kind, labels.suite, JSON.stringify(labels)].join(' ');
+/** Among suites with equal findings, a failed last run comes first. */
+function sortKeyOf({ scope: { labels }, runs: [last] }: ScopeReport): string {
+  const hasFailed = isFailure(last?.record.outcome ?? 'passed');
+  return [labels.ref_kind, hasFailed ? 0 : 1, labels.suite, JSON.stringify(labels)].join(' ');
 }
 
-/** The label sets that have runs and are not idle, those of the default branch first. */
+/** The label sets that have runs and are not idle: the worst findings first, and other branches last. */
 export function listSuites(context: ServerContext, query: ScopeQuery): SuiteList {
   const { limit, offset } = query;
   const matching = context.reports
     .all()
     .filter(({ scope }) => matchesScope(scope, query) && context.ledger.runs.newestIn(scope.id))
-    .sort((a, b) => sortKeyOf(a).localeCompare(sortKeyOf(b)));
-  const suites = matching.slice(offset, offset + limit).map((report) => suiteOf(context, report));
+    .map((report) => ({ report, findings: findingsOf(report, context.now()) }))
+    .sort(
+      (a, b) => byFindings(a.findings, b.findings) || sortKeyOf(a.report).localeCompare(sortKeyOf(b.report)),
+    );
+  const suites = matching.slice(offset, offset + limit).map((each) => suiteOf(context, each));
   return { total: matching.length, limit, offset, suites };
 }

@@ -26,7 +26,7 @@ function resultOf({ outcome, flaky, trials, passes }: Entry): Content {
 function rowOf({ root }: View, entry: Entry, remark: string | undefined): Content[] {
   const { key, runKey, durationMs, costUsd, cause } = entry;
   return [
-    html`<a class="count" href="${root}tests/${key}">${utcText(entry.startTime)}</a>
+    html`<a href="${root}tests/${key}"><time>${utcText(entry.startTime)}</time></a>
       ${remark && html`<span class="muted small">${remark}</span>`}`,
     resultOf(entry),
     commitCode(entry.commit),

@@ -1,22 +1,21 @@
 import { OUTCOMES } from '../../model/index.js';
 import type { RunList } from '../api/runs.js';
 import type { Status } from '../api/status.js';
-import type { Suite, SuiteList } from '../api/suites.js';
+import type { SuiteList } from '../api/suites.js';
 import { type Html, html } from './html.js';
 import type { Page } from './layout.js';
 import { filterForm, pager, selectField, type View } from './parts.js';
 import { runTable } from './run-table.js';
 import { statusNotices, statusSections } from './status-page.js';
-import { suiteCard, urgencyOf } from './suite-card.js';
+import { suiteCard } from './suite-card.js';
 import { counted } from './text.js';
 
 const STATUS_ROWS = 10;
 
 export function overviewPage(view: View, suites: SuiteList, recent: RunList, status: Status): Page {
-  const rankOf = (suite: Suite): number => (suite.refKind === 'default' ? urgencyOf(suite) : -1);
-  const ordered = suites.suites.toSorted((a, b) => rankOf(b) - rankOf(a));
   const body = html`<h1 class="unseen">Overview</h1>
-    ${statusNotices(status)} ${ordered.map((suite) => suiteCard(view, suite, 'overview'))}
+    ${statusNotices(status)}
+    <div id="suites">${suites.suites.map((suite) => suiteCard(view, suite, 'overview'))}</div>
     ${pager(view, suites, 'suites')}
     <section>
       <div class="heading">

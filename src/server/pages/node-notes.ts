@@ -40,7 +40,7 @@ export function nodeTags(
 ): Content[] {
   const cacheText = cache && cache.eligible !== false && CACHE_WORDS[cache.result];
   return [
-    !isStep && type !== undefined && type !== name && codeText(type),
+    !isStep && type !== undefined && name?.replaceAll('_', ' ') !== codeText(type) && `(${codeText(type)})`,
     ...[usage].flat().flatMap(usageTags),
     ran === false && 'did not run',
     reason !== undefined && reason.replaceAll('_', '-') !== name && codeText(reason),

@@ -23,7 +23,7 @@ function countsText({ testCounts, flakyCount, state }: RunEntry): Content {
 }
 
 function runRow(view: View, run: RunEntry): Content[] {
-  const { ci, durationMs, cacheHitRatio, timeoutTime } = run;
+  const { ci, durationMs, cacheHitRatio, cacheReplayRatio, timeoutTime } = run;
   const about = joined([runTitle(run), scopeText(run), ci?.branch, ci?.commit && commitText(ci.commit)]);
   return [
     html`<a href="${view.root}runs/${run.key}">${run.suite}</a> <span class="muted small">${about}</span>`,
@@ -36,7 +36,9 @@ function runRow(view: View, run: RunEntry): Content[] {
       ? durationMs !== undefined && durationText(durationMs)
       : html`Waits for ${run.waitsFor} <span class="muted small">${closingText(view, timeoutTime)}</span>`,
     countsText(run),
-    cacheHitRatio !== undefined && percentText(cacheHitRatio, 0),
+    cacheHitRatio !== undefined &&
+      html`${percentText(cacheHitRatio, 0)}
+      ${cacheReplayRatio !== undefined && html`<span class="muted small">${percentText(cacheReplayRatio, 0)} replayed</span>`}`,
     outsideLink(run.traceLink, 'trace'),
   ];
 }

@@ -56,6 +56,9 @@ function testRow(view: View, tree: TestTree, axis: Interval, position: number): 
     test.reason && codeText(test.reason),
   ]);
   const explanation = decidingError?.message ?? test.explanation;
+  const isSaidByStep = nodes.some(
+    ({ value }, index) => index > 0 && index === decidingError?.span && value.explanation === explanation,
+  );
   const links = joined([
     html`<a href="${view.root}tests/${entry.key}"
       >All details${left > 0 && `, with ${numberText(left)} more steps and actions`}</a
@@ -77,7 +80,8 @@ function testRow(view: View, tree: TestTree, axis: Interval, position: number): 
       ${explanation && html`<span class="preview">${explanation.slice(0, PREVIEW_LENGTH)}</span>`}
     </summary>
     <div class="inside">
-      ${failureNote(entry)}${testNotes(entry, false)} ${waterfall(view, tree, indexes, false)}
+      ${!isSaidByStep && failureNote(entry)}${testNotes(entry, false)}
+      ${waterfall(view, tree, indexes, false)}
       <p class="muted small">${links}</p>
     </div>
   </details>`;

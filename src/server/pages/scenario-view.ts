@@ -18,6 +18,10 @@ export const LABELS: Record<FigureName, string> = {
   twOutDetectionRatio: 'BA TW out',
 };
 
+const UNSAFE = html`<br /><em title="A fault here leaves the alarm silent when it should sound"
+    >unsafe direction</em
+  >`;
+
 export function valueText(name: FigureName, value: number): string {
   if (name.endsWith('Ratio')) return percentText(value, 2);
   return name.endsWith('Seconds') ? `${Number(value.toFixed(3))} s` : String(value);
@@ -32,6 +36,10 @@ function rangeText(figure: Figure): string {
   return min === 1 || max === 0 ? limitText(figure) : `${min === undefined ? '≤' : '≥'} ${limitText(figure)}`;
 }
 
+function isUnder({ value, healthy: { min } }: Figure): boolean {
+  return value !== undefined && min !== undefined && value < min;
+}
+
 /** The tone, the large text and the remark. Weak data never looks like a verdict. */
 function readingOf(figure: Figure): [Tone, string, string] {
   const value = figure.value === undefined ? '–' : valueText(figure.name, figure.value);
@@ -43,7 +51,11 @@ function readingOf(figure: Figure): [Tone, string, string] {
     case 'never':
       return ['bad', 'never', `✕ in ${counted(figure.neverReactedClips ?? 0, 'clip')}`];
     case 'few_frames':
-      return ['warn', value, `only ${counted(figure.frames ?? 0, 'frame')}`];
+      return [
+        'warn',
+        value,
+        `${isUnder(figure) ? `under ${limitText(figure)}, in ` : ''}only ${counted(figure.frames ?? 0, 'frame')}`,
+      ];
     case 'not_targeted':
       return ['quiet', 'n/a', figure.value === undefined ? 'not targeted' : `not targeted (${value})`];
     case 'untrusted':
@@ -56,13 +68,17 @@ function readingOf(figure: Figure): [Tone, string, string] {
 function tile(figure: Figure): Html {
   const [tone, value, remark] = readingOf(figure);
   return html`<div class="${tone}">
-    <dt>${LABELS[figure.name]}</dt>
+    <dt>${LABELS[figure.name]}${figure.name.startsWith('unmute') && UNSAFE}</dt>
     <dd><strong>${value}</strong> <span>${remark}</span></dd>
   </div>`;
 }
 
 export function needsLook({ figures }: ScenarioHealth): boolean {
-  return figures.some(({ status }) => status === 'unhealthy' || status === 'never' || status === 'untrusted');
+  return figures.some(
+    (figure) =>
+      ['unhealthy', 'never', 'untrusted'].includes(figure.status) ||
+      (figure.status === 'few_frames' && isUnder(figure)),
+  );
 }
 
 export function scenarioView(scenario: ScenarioHealth, title: Content, remarks: readonly Content[]): Html {

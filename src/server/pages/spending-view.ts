@@ -1,24 +1,31 @@
 /** Where a suite's time and money go, and what has got slower. */
 import type { Suite } from '../api/suites.js';
-import { commitCode, testLink } from './execution-parts.js';
-import { type Content, html } from './html.js';
+import { commitCode, testLink, variantOf } from './execution-parts.js';
+import { type Content, html, joined } from './html.js';
 import { foldedTable, type View } from './parts.js';
-import { costText, counted, durationText, numberText } from './text.js';
+import { costText, counted, durationText, numberText, utcText } from './text.js';
 
 type Spending = Suite['spending'];
 
+function caseCell(view: View, test: Spending['longestTests' | 'slowerTests'][number]): Content {
+  return html`${testLink(view, test, '/history')}
+    <span class="muted small">${joined(variantOf(test))}</span>`;
+}
+
 function slowdownRow(view: View, slowdown: Spending['slowerSteps'][number]): Content[] {
-  const { step, tests, beforeMs, nowMs, sinceRunKey, sinceCommit } = slowdown;
+  const { step, tests, beforeMs, nowMs, sinceRunKey, sinceCommit, sinceTime = 0 } = slowdown;
   const test = testLink(view, slowdown, '/history');
   const where =
     tests > 1 ? html`A step of ${counted(tests, 'test')}, worst in ${test}` : html`A step of ${test}`;
   return [
-    step === undefined ? test : html`${step} <span class="muted small">${where}</span>`,
+    step === undefined ? caseCell(view, slowdown) : html`${step} <span class="muted small">${where}</span>`,
     durationText(beforeMs),
     durationText(nowMs),
     `+${durationText(nowMs - beforeMs)}`,
     sinceRunKey &&
-      html`<a href="${view.root}runs/${sinceRunKey}">${commitCode(sinceCommit) || 'this run'}</a>`,
+      html`<a href="${view.root}runs/${sinceRunKey}"
+        >${commitCode(sinceCommit) || utcText(sinceTime).slice(0, 10)}</a
+      >`,
   ];
 }
 
@@ -26,7 +33,7 @@ export function spendingView(view: View, { spending, windows }: Suite): Content 
   const { longestTests, dearestTests, longestSteps, slowerTests, slowerSteps } = spending;
   const testRows = (tests: Spending['longestTests']): Content[][] =>
     tests.map((test) => [
-      testLink(view, test, '/history'),
+      caseCell(view, test),
       numberText(test.executions),
       test.totalMs > 0 && durationText(test.totalMs),
       test.totalCostUsd !== undefined && costText(test.totalCostUsd),

@@ -51,7 +51,7 @@ const PARTS = `
   background: var(--card); border: 1px solid color-mix(in srgb, var(--muted) 60%, var(--card)); border-radius: 6px; }
 .button { cursor: pointer; text-decoration: none; font-weight: 600; } .button:hover { background: var(--soft); }
 .filter, .pager { display: flex; flex-wrap: wrap; align-items: end; gap: 0.5rem; }
-.filter .grow { flex-basis: 14rem; } label { display: block; } input { width: 100%; } select { max-width: 12rem; }
+.filter .grow { flex-basis: 14rem; } #runs .filter .grow { flex-basis: 100%; } label { display: block; } input { width: 100%; } select { max-width: 12rem; }
 .pager { align-items: center; justify-content: end; }
 table { width: 100%; border-spacing: 0; }
 th, td { padding: 0.5rem 0.75rem; text-align: left; vertical-align: baseline; }
@@ -72,17 +72,19 @@ const EXPLANATIONS = `
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 28rem), 1fr)); gap: 0.75rem; }
 .items > li + li { padding-top: 0.75rem; border-top: 1px solid var(--line); } .items > li > * + * { margin-top: 0.3rem; }
 .items b { font-weight: 600; } .deciding { max-height: 10rem; } .deciding > b { display: block; }
-.figures td + td, .diff td + td { overflow-wrap: break-word; } td > code { white-space: nowrap; }
+.figures td + td, .diff td + td { overflow-wrap: break-word; } .figures td:first-child { min-width: 8rem; } .figures td[data-label=Commit] { min-width: 6rem; overflow-wrap: anywhere; }
 .figures td:is([data-label=Cause], [data-label=Branch], [data-label=Owner], [data-label=Agent]), .diff td:last-child { overflow-wrap: anywhere; }
 .pair .figures td + td { white-space: nowrap; } .pair .figures td:first-child { width: 100%; }
 .sortable th, .dense th { white-space: normal; overflow-wrap: normal; vertical-align: bottom; } .sortable a { white-space: nowrap; } .sortable th a { white-space: normal; }
 .dense { font-size: 0.82rem; } .dense :is(th, td) { padding: 0.3rem 0.4rem; }
 .rest > summary { padding: 0.3rem 0.75rem; color: var(--muted); font-size: 0.82rem; }
-.step { display: block; padding-left: calc(var(--depth) * 1rem); }
+.diff td:first-child { width: 30%; } .step { display: block; padding-left: calc(var(--depth) * 1rem); }
 .diff tr:has(#first) { background: color-mix(in srgb, var(--bad) 5%, var(--card)); } :target { scroll-margin-top: 0.75rem; }
 .fold > summary { padding: 0.2rem 0 0.2rem calc(var(--base, 0rem) + var(--depth) * 1rem); color: var(--muted); font-size: 0.84rem; }`;
 
 const SUITES = `
+#suites > * + * { margin-top: 0.75rem; } article:is(.bad, .warn) { border-left: 3px solid var(--tone); }
+.findings li { display: flex; align-items: baseline; gap: 0.5rem; } .findings li + li { margin-top: 0.3rem; }
 .trends { display: flex; flex-wrap: wrap; gap: 0.5rem 2rem; } .trends > * { flex: 2 1 34rem; min-width: 0; }
 .trends > .notable { flex: 1 1 24rem; }
 .last { color: var(--muted); text-decoration: none; } .last:hover { color: var(--text); }
@@ -138,7 +140,8 @@ const PHONE = `
   table, tbody { display: block; } thead { display: none; } .sortable thead { display: block; border-bottom: 1px solid var(--line); } th { padding: 0.2rem 0; }
   tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0.2rem 0.9rem; padding: 0.6rem 0.75rem; }
   tr + tr { border-top: 1px solid var(--line); }
-  td { padding: 0; border: 0; } td:empty { display: none; } td:first-child, .runs td:first-child { width: 100%; }
+  td { padding: 0; border: 0; } td:empty { display: none; } td:first-child, :is(.runs, .diff) td:first-child { width: 100%; } .dense :is(th, td) { padding: 0; }
+  .pair thead { display: block; font-weight: 600; } .pair th + th { display: none; } .pair thead tr { padding-bottom: 0; }
   td + td:not(:has(> .badge, > .strip), [data-label=Trace], [data-label=Difference])::before { content: attr(data-label) ' '; color: var(--muted); font-size: 0.8rem; }
   td > .small { display: inline; } td:first-child > .small { display: block; }
   .row { grid-template-columns: minmax(0, 1fr) 5rem 2.2rem; } .row > :first-child { grid-column: 1 / -1; }

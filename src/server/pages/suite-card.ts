@@ -2,6 +2,7 @@ import { isFailure } from '../../model/index.js';
 import type { NotableTests, Suite } from '../api/suites.js';
 import { type Series, trendChart, trendNote } from './chart.js';
 import { suiteLink } from './execution-parts.js';
+import { toneOf, worstFindings } from './finding-list.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, badge, outcomeBadge, type Tone, TONES, type View } from './parts.js';
 import { scopeText } from './run-table.js';
@@ -79,13 +80,6 @@ function notableTests(view: View, { newlyBroken, flaky, failing }: Suite): Conte
   );
 }
 
-/** Higher for a suite that is more likely to need a look. */
-export function urgencyOf({ newlyBroken, scenarios, lastRun }: Suite): number {
-  if (newlyBroken.total > 0) return 3;
-  if (scenarios.some(needsLook)) return 2;
-  return Number(lastRun?.outcome !== undefined && isFailure(lastRun.outcome));
-}
-
 export function suiteCard(view: View, suite: Suite, page: 'overview' | 'suite'): Html {
   const { root } = view;
   const { lastRun } = suite;
@@ -95,12 +89,13 @@ export function suiteCard(view: View, suite: Suite, page: 'overview' | 'suite'):
         Last run ${ago(view, lastRun.startTime + (lastRun.durationMs ?? 0))} ${outcomeBadge(lastRun.outcome)}
       </a>`
     : html`<span class="muted">No run has closed yet</span>`;
-  return html`<article class="card">
+  return html`<article class="card ${page === 'overview' && toneOf(suite)}">
     <div class="heading">
       <h2>${page === 'overview' ? suiteLink(view, suite.suite) : 'Trends'}</h2>
       <span class="muted grow">${scopeText(suite)}</span>
       ${last}
     </div>
+    ${page === 'overview' && worstFindings(view, suite)}
     <div class="trends">
       <div>
         <div class="charts">${trendChart(view, suite, PASS)}${trendChart(view, suite, CACHE)}</div>

@@ -4,6 +4,7 @@ import type { RunList } from '../api/runs.js';
 import type { Suite } from '../api/suites.js';
 import { brokenTests } from './cause-list.js';
 import { stateBadge, variantOf } from './execution-parts.js';
+import { allFindings, lostStepTable } from './finding-list.js';
 import { type Content, html, joined } from './html.js';
 import type { Page } from './layout.js';
 import { filterForm, notice, pager, queryString, section, selectField, table, type View } from './parts.js';
@@ -24,9 +25,11 @@ function scopeSections(view: View, suite: Suite, position: number): Content {
           content,
         );
   return [
+    part('findings', 'Findings', allFindings(view, suite)),
     html`<section>${suiteCard(view, suite, 'suite')}</section>`,
     part('causes', 'Broken tests by cause', brokenTests(view, suite)),
-    part('scores', 'Scores', scoreView(view, suite)),
+    part('cache', 'Steps that lost their cache', lostStepTable(view, suite)),
+    part('scores', 'Configurations and scores', scoreView(view, suite)),
     part('spending', 'Time and money', spendingView(view, suite)),
   ];
 }

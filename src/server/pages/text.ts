@@ -1,24 +1,12 @@
 /** Figures and codes as people read them. */
+import { counted, numberText, percentText } from '../../history/index.js';
+
+export { counted, numberText, percentText };
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 const ACRONYMS = /\b(ba|captcha|gt|io|psf|roi|tw)\b/g;
-
-export function numberText(value: number): string {
-  return value.toLocaleString('en-US');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${numberText(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** Never rounds to 0% or 100%, which would hide a lone pass or failure. */
-export function percentText(ratio: number, decimals = 1): string {
-  const step = 10 ** -decimals;
-  const percent = ratio > 0 && ratio < 1 ? Math.min(100 - step, Math.max(step, ratio * 100)) : ratio * 100;
-  return `${Number(percent.toFixed(decimals))}%`;
-}
 
 export function durationText(ms: number): string {
   if (ms < 999.5) return `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms`;
@@ -31,6 +19,11 @@ export function durationText(ms: number): string {
 
 export function utcText(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** Rewrites the RFC 3339 times in a sentence. */
+export function readableTimes(text: string): string {
+  return text.replace(/(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z/g, '$1 $2 UTC');
 }
 
 export function agoText(time: number, now: number): string {
