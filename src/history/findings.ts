@@ -4,7 +4,7 @@ import { type DeclineKind, rounded } from './declines/evidence.js';
 import { describeDecline } from './declines/words.js';
 import { scenarioFindingsOf } from './safety/scenario-findings.js';
 import type { ScopeReport } from './scope-report.js';
-import { THRESHOLDS } from './thresholds.js';
+import { DECLINE_THRESHOLDS, FINDING_THRESHOLDS } from './thresholds.js';
 import { counted, percentText } from './words.js';
 
 /** The worst first. */
@@ -23,6 +23,8 @@ export interface AlertFinding {
 }
 
 type Finder = (report: ScopeReport, now: number) => AlertFinding[];
+
+const THRESHOLDS = { ...DECLINE_THRESHOLDS, ...FINDING_THRESHOLDS };
 
 const DECLINE_ALERTS: Record<DeclineKind, string> = {
   cache: 'TestrunCacheHitDecline',

@@ -14,15 +14,8 @@ export const DECLINE_THRESHOLDS = {
 
 /** Those that the gate judges by. */
 export const THRESHOLDS = {
-  cache_floor: 0.5,
-  cache_error_ratio: 0.1,
-  cache_error_steps: 3,
-  broken_streak: 2,
-  flaky_increase: 2,
-  flaky_factor: 1.2,
-  blocked_ratio: 0.2,
-  overdue_factor: 1.5,
-  judge_unanswered: 0.5,
+  drop_z_score: DECLINE_THRESHOLDS.drop_z_score,
+  score_drop: DECLINE_THRESHOLDS.score_drop,
   unmute_correct: 0.95,
   unmute_lag_seconds: 1,
   mute_correct: 0.9,
@@ -37,3 +30,16 @@ export const THRESHOLDS = {
 };
 
 export type Thresholds = typeof THRESHOLDS;
+
+/** Those that only findings judge by. */
+export const FINDING_THRESHOLDS = {
+  cache_floor: 0.5,
+  cache_error_ratio: 0.1,
+  cache_error_steps: 3,
+  broken_streak: 2,
+  flaky_increase: 2,
+  flaky_factor: 1.2,
+  blocked_ratio: 0.2,
+  overdue_factor: 1.5,
+  judge_unanswered: 0.5,
+};
