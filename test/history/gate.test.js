@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { reportOn } from '../../src/cli/gate/report.js';
-import { DECLINE_THRESHOLDS, THRESHOLDS } from '../../src/history/thresholds.js';
+import { DECLINE_THRESHOLDS, FINDING_THRESHOLDS, THRESHOLDS } from '../../src/history/thresholds.js';
 import { runAt } from '../server/api-client.js';
 import { describeShared, PROJECT, tempDir, writeTree } from '../support/files.js';
 import { HALOS_CORPUS, HALOS_TREES } from '../support/halos-corpus.js';
@@ -177,9 +177,12 @@ describe('the alerts', () => {
     ({ alert, labels }) => labels?.severity === 'critical' || alert === 'TestrunScenarioUntrusted',
   );
 
-  it.each(Object.entries({ ...THRESHOLDS, ...DECLINE_THRESHOLDS }))('have the same %s', (name, value) => {
-    expect(recorded[`testrun:threshold:${name}`]).toBe(`vector(${value})`);
-  });
+  it.each(Object.entries({ ...THRESHOLDS, ...DECLINE_THRESHOLDS, ...FINDING_THRESHOLDS }))(
+    'have the same %s',
+    (name, value) => {
+      expect(recorded[`testrun:threshold:${name}`]).toBe(`vector(${value})`);
+    },
+  );
 
   /** Real promtool, on the series of these groups, must raise just the alerts that the gate blocks for. */
   async function expectSameAsPrometheus(groups) {
