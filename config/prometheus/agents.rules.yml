@@ -16,6 +16,9 @@ groups:
             The newest run of suite {{ $labels.suite }} stopped early
             {{- range query (printf `topk(1, testrun_last_run_stopped_early{%s})` $own) }} ({{ .Labels.reason }}){{ end }}.
             It is in no window and has no score.
+            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
+            It ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunstoppedearly'
           dashboard_url: &agents_dashboard >-
             {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-agents?var-suite={{ $labels.suite | urlquery }}

@@ -62,13 +62,15 @@ groups:
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
 
-      # For a cache that was never good, or whose decline was accepted.
+      # For a cache that was never good, or whose decline was accepted. The trouble ratios leave out quarantined tests.
       - alert: TestrunCacheReplayLow
         expr: |
           max without (window) (testrun_cache_replay_ratio{ref_kind="default", window="recent"}) < scalar(testrun:threshold:cache_floor)
           and testrun:cache_replay_ratio:drop - scalar(testrun:threshold:cache_drop)
             <= scalar(testrun:threshold:cache_floor) - max without (window) (testrun_cache_replay_ratio{window="recent"})
           unless ignoring (decline, benchmark) testrun:cache_replay_ratio:declined
+          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
+            1 - testrun_recent_trouble_ratio{trouble="cache_unused"} >= scalar(testrun:threshold:cache_floor)
         labels:
           severity: warning
         annotations:
@@ -80,6 +82,10 @@ groups:
             {{- range query (printf `topk(1, testrun_cache_unused_ratio{%swindow="recent"})` $own) }}
             The main reason is {{ .Labels.reason }}, on {{ .Value | humanizePercentage }} of steps.
             {{- end }}
+            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="cache_unused"})` $own) }}{{ if .Labels.first_run_time }}
+            It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
+            {{- end }}{{ end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncachereplaylow'
           dashboard_url: *cache_dashboard
           page_url: *suite_page
@@ -98,13 +104,20 @@ groups:
           max without (window) (testrun_cache_error_ratio{ref_kind="default", window="recent"}) > scalar(testrun:threshold:cache_error_ratio)
           and ignoring (window) testrun_window_cache_fallback_steps{ref_kind="default", window="recent"}
             >= scalar(testrun:threshold:cache_error_steps)
+          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
+            testrun_recent_trouble_ratio{trouble="cache_fallback"} <= scalar(testrun:threshold:cache_error_ratio)
         labels:
           severity: warning
         annotations:
           summary: Many replays fall back to the agent.
           description: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             In the recent runs of suite {{ $labels.suite }}, {{ $value | humanizePercentage }} of steps tried the cache and
             then fell back to the agent.
+            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="cache_fallback"})` $own) }}{{ if .Labels.first_run_time }}
+            It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
+            {{- end }}{{ end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncacheerrorratiohigh'
           dashboard_url: *cache_dashboard
           page_url: *suite_page

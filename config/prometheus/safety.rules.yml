@@ -21,6 +21,9 @@ groups:
             {{- range $index, $banner := query (printf `testrun_scenario_banner{%s} == 1` $own) | sortByLabel "banner" }}{{ if $index }},{{ end }}
             {{ .Labels.banner }}
             {{- else }} no clip was graded{{ end }}.
+            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_scenario_trace_info{%s})` $own) }}
+            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- end }}
             {{- range query (printf `testrun_safety_verdict_timestamp_seconds{%s}` $own) }}
             The verdict of the last trusted run{{ with .Labels.commit }}, on commit {{ . }},{{ end }} stands.
             {{- else }} It has had no trusted run.{{ end }}
@@ -284,6 +287,9 @@ groups:
             {{- range $index, $banner := query (printf `testrun_scenario_banner{%s} == 1` $own) | sortByLabel "banner" }}{{ if $index }},{{ end }}
             {{ .Labels.banner }}
             {{- end }}.
+            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_scenario_trace_info{%s})` $own) }}
+            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunscenariodegraded'
           dashboard_url: *safety_dashboard
           page_url: *suite_page

@@ -64,8 +64,16 @@ groups:
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             Suite {{ $labels.suite }} has {{ $value }} flaky tests, up from
             {{ range query (printf `max(testrun_baseline_flaky_tests{%s})` $own) }}{{ .Value }}{{ end }} before the recent runs.
+            {{- $tests := query (printf `topk(5, group by (test) (testrun_test_info{%sstate="flaky"}))` $own) | sortByLabel "test" }}
+            {{- range $index, $test := $tests }}{{ if $index }},{{ else }} Among them:{{ end }} "{{ .Labels.test }}"{{ end }}{{ if $tests }}.{{ end }}
+            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
+            The newest run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunflakytestsincreased'
           dashboard_url: *tests_dashboard
+          page_url: &suite_page >-
+            {{ with query (printf `testrun_exporter_url_info{job=%q,instance=%q}` $labels.job $labels.instance) }}{{ first . | label "url" }}{{ else }}http://{{ $labels.instance }}{{ end -}}
+            /suites/{{ $labels.suite | urlquery | reReplaceAll "[+]" "%20" }}
           trace_id: &flaky_trace_id >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `topk(1, testrun_test_info{%[1]sstate="flaky"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
@@ -76,20 +84,30 @@ groups:
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
 
+      # The trouble ratio is the same share without the quarantined tests.
       - alert: TestrunBlockedShareHigh
         expr: |
           max without (window) (testrun_blocked_ratio{ref_kind="default", format!="halos", window="recent"})
           > scalar(testrun:threshold:blocked_ratio)
+          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
+            testrun_recent_trouble_ratio{trouble="blocked"} <= scalar(testrun:threshold:blocked_ratio)
         labels:
           severity: warning
         annotations:
           summary: Many tests could not be judged.
           description: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             In the recent runs of suite {{ $labels.suite }}, {{ $value | humanizePercentage }} of tests were blocked. The pass
             ratio leaves them out.
+            {{- range query (printf `topk(1, testrun_test_info{%soutcome="blocked"})` $own) }} One is "{{ .Labels.test }}".{{ end }}
+            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="blocked"})` $own) }}{{ if .Labels.first_run_time }}
+            It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
+            {{- end }}{{ end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunblockedsharehigh'
           dashboard_url: &overview_dashboard >-
             {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-overview?var-suite={{ $labels.suite | urlquery }}
+          page_url: *suite_page
           trace_id: &blocked_trace_id >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `topk(1, testrun_test_info{%[1]soutcome="blocked"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
@@ -112,8 +130,12 @@ groups:
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             The last run of suite {{ $labels.suite }} ended {{ $value | humanizeDuration }} ago, and one is expected every
             {{ range query (printf `max(testrun_expected_run_interval_seconds{%s})` $own) }}{{ .Value | humanizeDuration }}{{ end }}.
+            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
+            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunsoverdue'
           dashboard_url: *overview_dashboard
+          page_url: *suite_page
           trace_id: &run_trace_id >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `testrun_last_run_info{%s}` $own) }}{{ first . | label "trace_id" }}{{ end }}

@@ -26,7 +26,7 @@ export { SCENARIO_CHECK_NAMES } from './safety/scenario-checks.js';
 export type * from './safety/scenario-reports.js';
 export * from './scenario-health.js';
 export * from './scope-report.js';
-export type { Occurrence } from './symptoms/index.js';
+export { type Occurrence, TROUBLES } from './symptoms/index.js';
 export * from './tests/branches.js';
 export type { BrokenTests } from './tests/breakages.js';
 export * from './tests/case-reader.js';

@@ -2,7 +2,8 @@ import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
 import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
-import { type DeclinesReport, declinesOf } from './declines/report.js';
+import { type Decline, type DeclinesReport, declinesOf } from './declines/report.js';
+import { Quarantined, Unquarantined } from './quarantined.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
 import { LIST_LENGTH } from './runs/run-digest.js';
@@ -17,6 +18,7 @@ import {
 } from './runs/windows.js';
 import { type ScenarioReport, scenarioReportsOf } from './safety/scenario-reports.js';
 import { type SymptomsReport, symptomsReportOf } from './symptoms/index.js';
+import { type SiteErrorRise, siteErrorRisesOf } from './symptoms/site-errors.js';
 import { defaultScopeOf } from './tests/branches.js';
 import type { BrokenTests } from './tests/breakages.js';
 import type { SpendingReport } from './tests/spending.js';
@@ -84,6 +86,23 @@ async function surveyOf(
   return { survey, runsRead: runs.length + baseRuns.length };
 }
 
+/** What `admin accept` would end. It stores nothing. */
+export async function heldLevelsOf(
+  cache: RunCache,
+  scope: Scope,
+  options: HistoryOptions,
+  now: number,
+): Promise<{ declines: Decline[]; siteErrors: SiteErrorRise[] }> {
+  if (scope.labels.ref_kind !== 'default') return { declines: [], siteErrors: [] };
+  const quarantined = new Quarantined(options.quarantine, scope, now);
+  const { declines } = await declinesOf(cache, scope, options, quarantined, Number.MAX_SAFE_INTEGER);
+  const history = await loadHistory(cache, scope, options.windows, Number.MAX_SAFE_INTEGER);
+  return {
+    declines: declines.filter(({ isHeld, isRepeat }) => isHeld && !isRepeat),
+    siteErrors: siteErrorRisesOf(history, new Unquarantined(history, quarantined)),
+  };
+}
+
 /** Depends only on what is recorded, so that backfill gives what the live page gave. */
 export async function reportOn(
   cache: RunCache,
@@ -94,9 +113,16 @@ export async function reportOn(
   const { ledger } = cache;
   const { labelValueLimit, testSeriesLimit } = options;
   const until = 'until' in moment ? moment.until : Number.MAX_SAFE_INTEGER;
-  const declines = await declinesOf(cache, scope, options, 'until' in moment ? until : undefined);
-  const history = await loadHistory(cache, scope, options.windows, until);
   const time = 'now' in moment ? moment.now : until;
+  const quarantined = new Quarantined(options.quarantine, scope, time);
+  const declines = await declinesOf(
+    cache,
+    scope,
+    options,
+    quarantined,
+    'until' in moment ? until : undefined,
+  );
+  const history = await loadHistory(cache, scope, options.windows, until);
   const isQuarantined = (recordId: number): boolean =>
     options.quarantine.length > 0 &&
     quarantineOf(options.quarantine, scope.labels.suite, ledger.tests.byId(recordId).description, time) !==
@@ -126,7 +152,11 @@ export async function reportOn(
     tests: await testsReportOf(records, survey, testSeriesLimit),
     broken: survey.breakages.report(ledger, labelValueLimit),
     spending: survey.spending.report(records),
-    symptoms: symptomsReportOf(history, { states: survey.states, isQuarantined, limit: labelValueLimit }),
+    symptoms: symptomsReportOf(history, quarantined, {
+      states: survey.states,
+      isQuarantined,
+      limit: labelValueLimit,
+    }),
     scenarios: scenarioReportsOf(ledger, scenarios, { scopeId: scope.id, until }),
   };
 }

@@ -26,6 +26,7 @@ export interface OutcomeCount {
 
 /** The present version of a test or a clip. */
 export const IS_TEST = `kind < ${KIND.group} AND NOT is_replaced`;
+const IS_LISTED = 'results.case_id IN (SELECT value FROM json_each(?))';
 
 const NO_FIGURES: TestFigures = Object.freeze({});
 
@@ -122,10 +123,20 @@ export class TestStore {
     );
   }
 
+  /** A run's executions of these cases. */
+  ofCases(runId: number, caseIds: readonly number[]): TestRecord[] {
+    return this.select(
+      `WHERE results.run_id = ? AND ${IS_TEST} AND ${IS_LISTED}`,
+      runId,
+      JSON.stringify(caseIds),
+    );
+  }
+
   /** The earliest test of a run whose figures have something at this JSON path. */
-  firstWithFigure(runId: number, path: string): TestRecord | undefined {
-    const clause = `WHERE results.run_id = ? AND ${IS_TEST} AND results.summary -> ? IS NOT NULL`;
-    return this.select(`${clause} ORDER BY results.start_time, results.id LIMIT 1`, runId, path)[0];
+  firstWithFigure(runId: number, path: string, exceptCases: readonly number[]): TestRecord | undefined {
+    const clause = `WHERE results.run_id = ? AND ${IS_TEST} AND results.summary -> ? IS NOT NULL AND NOT ${IS_LISTED}
+      ORDER BY results.start_time, results.id LIMIT 1`;
+    return this.select(clause, runId, path, JSON.stringify(exceptCases))[0];
   }
 
   /** Of the tests that have any, in the order they were recorded. */

@@ -18,6 +18,11 @@ export function hasExpired({ endsAt }: Quarantine, now: number): boolean {
   return now >= endsAt;
 }
 
+/** The entries that hold in a suite now. */
+export function quarantinesIn(entries: readonly Quarantine[], suite: string, now: number): Quarantine[] {
+  return entries.filter((entry) => (entry.suite ?? suite) === suite && !hasExpired(entry, now));
+}
+
 /** The entry that holds a test now. Of several, the one that ends last. */
 export function quarantineOf(
   entries: readonly Quarantine[],
@@ -25,8 +30,7 @@ export function quarantineOf(
   test: Pick<Test, 'id' | 'name'>,
   now: number,
 ): Quarantine | undefined {
-  return entries
-    .filter((entry) => (entry.suite ?? suite) === suite && !hasExpired(entry, now))
+  return quarantinesIn(entries, suite, now)
     .filter(({ pattern }) => matchesTest(pattern, test))
     .sort((a, b) => b.endsAt - a.endsAt)[0];
 }

@@ -79,6 +79,22 @@ describe('the alert rules', () => {
     }
   });
 
+  it('about a suite say what is wrong and at which commit, and link to its span, dashboard and page', () => {
+    const aboutSuites = GROUPS.filter(({ name }) => !name.startsWith('testrun-exporter'))
+      .flatMap(({ rules }) => rules)
+      .filter(({ alert }) => alert);
+    expect(aboutSuites.length).toBeGreaterThan(25);
+    for (const { alert, annotations } of aboutSuites) {
+      expect(annotations, alert).toMatchObject({
+        description: expect.stringMatching(/\$labels\.suite.*\.Labels\.(first_)?commit\b/s),
+        trace_id: expect.stringContaining('trace_id'),
+        trace_url: expect.stringContaining('testrun_trace_link_info'),
+        dashboard_url: expect.stringContaining('var-suite={{ $labels.suite | urlquery }}'),
+        page_url: expect.stringMatching(/testrun_exporter_url_info.*\/(suites|tests)\//s),
+      });
+    }
+  });
+
   it('each have a case that fires and one that stays quiet', () => {
     for (const { alert, labels } of ALERTS) {
       const checks = CASES.flatMap((test) => test.alert_rule_test ?? []).filter(

@@ -218,3 +218,22 @@ tests:
         values: 30x2
     alert_rule_test:
       - { alertname: TestrunCacheErrorRatioHigh, eval_time: 2m, exp_alerts: [] }
+
+  - name: only quarantined tests miss the cache and fall back
+    interval: 1m
+    input_series:
+      - series: testrun_cache_replay_ratio{suite="shop", ref_kind="default", window="recent"}
+        values: 0.4x2
+      - series: testrun_cache_replay_ratio{suite="shop", ref_kind="default", window="baseline"}
+        values: 0.4x2
+      - series: testrun_cache_error_ratio{suite="shop", ref_kind="default", window="recent"}
+        values: 0.6x2
+      - series: testrun_window_cache_fallback_steps{suite="shop", ref_kind="default", window="recent"}
+        values: 60x2
+      - series: testrun_recent_trouble_ratio{suite="shop", ref_kind="default", trouble="cache_unused"}
+        values: 0x2
+      - series: testrun_recent_trouble_ratio{suite="shop", ref_kind="default", trouble="cache_fallback"}
+        values: 0x2
+    alert_rule_test:
+      - { alertname: TestrunCacheReplayLow, eval_time: 2m, exp_alerts: [] }
+      - { alertname: TestrunCacheErrorRatioHigh, eval_time: 2m, exp_alerts: [] }

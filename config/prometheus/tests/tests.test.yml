@@ -63,6 +63,10 @@ tests:
         values: 30x2
       - series: testrun_last_run_info{suite="shop", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
         values: 1x2
+      - series: testrun_recent_run_timestamp_seconds{suite="shop", ref_kind="default", trace_id="a1", commit="c9"}
+        values: -172680x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunFlakyTestsIncreased
         eval_time: 2m
@@ -70,9 +74,12 @@ tests:
           - exp_labels: { ref_kind: default, severity: warning, suite: shop }
             exp_annotations:
               summary: More tests are flaky than before.
-              description: 'Suite shop has 4 flaky tests, up from 1 before the recent runs.'
+              description: >-
+                Suite shop has 4 flaky tests, up from 1 before the recent runs.
+                The newest run ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
               runbook_url: docs/alerts.md#testrunflakytestsincreased
               dashboard_url: http://localhost:3000/d/testrun-tests?var-suite=shop
+              page_url: http://exporter/suites/shop
               trace_id: a1
               trace_url: ''
 
@@ -117,7 +124,13 @@ tests:
     input_series:
       - series: testrun_blocked_ratio{suite="shop", ref_kind="default", window="recent"}
         values: 0.4x2
+      - series: testrun_recent_trouble_ratio{suite="shop", ref_kind="default", trouble="blocked", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 0.4x2
       - series: testrun_last_run_info{suite="shop", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
+        values: 1x2
+      - series: testrun_recent_run_timestamp_seconds{suite="shop", ref_kind="default", trace_id="a1", commit="c9"}
+        values: -172680x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
         values: 1x2
     alert_rule_test:
       - alertname: TestrunBlockedShareHigh
@@ -128,10 +141,22 @@ tests:
               summary: Many tests could not be judged.
               description: >-
                 In the recent runs of suite shop, 40% of tests were blocked. The pass ratio leaves them out.
+                It has been so since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testrunblockedsharehigh
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
+              page_url: http://exporter/suites/shop
               trace_id: a1
               trace_url: ''
+
+  - name: the blocked tests are quarantined
+    interval: 1m
+    input_series:
+      - series: testrun_blocked_ratio{suite="shop", ref_kind="default", window="recent"}
+        values: 0.4x2
+      - series: testrun_recent_trouble_ratio{suite="shop", ref_kind="default", trouble="blocked"}
+        values: 0x2
+    alert_rule_test:
+      - { alertname: TestrunBlockedShareHigh, eval_time: 2m, exp_alerts: [] }
 
   - name: few tests are blocked
     interval: 1m
@@ -150,6 +175,10 @@ tests:
         values: 86400x2
       - series: testrun_last_run_info{suite="shop", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
         values: 1x2
+      - series: testrun_recent_run_timestamp_seconds{suite="shop", ref_kind="default", trace_id="a1", commit="c9"}
+        values: -172680x2
+      - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunRunsOverdue
         eval_time: 2m
@@ -159,8 +188,10 @@ tests:
               summary: A suite has stopped running.
               description: >-
                 The last run of suite shop ended 2d 0h 0m 0s ago, and one is expected every 1d 0h 0m 0s.
+                That run ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
               runbook_url: docs/alerts.md#testrunrunsoverdue
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
+              page_url: http://exporter/suites/shop
               trace_id: a1
               trace_url: ''
 

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { RunRecord } from '../../ledger/index.js';
 import { entryOf, isJudged } from '../../model/index.js';
+import type { CaseFacts } from '../runs/case-facts.js';
 import type { Configuration } from '../runs/configuration-figures.js';
 import type { Execution, ExecutionTable, StepExecution } from '../runs/execution-table.js';
 import type { DeclineKind } from './evidence.js';
@@ -120,10 +121,10 @@ export class RunReader {
       );
   }
 
-  add(table: ExecutionTable): void {
+  add(table: ExecutionTable, isLeftOut?: (facts: CaseFacts) => boolean): void {
     table.caseIds.forEach((caseId, row) => {
       const execution = table.at(row);
-      if (execution.outcome === 'skipped') return;
+      if (execution.outcome === 'skipped' || isLeftOut?.(execution.facts)) return;
       this.addOutcome(caseId, execution);
       this.addCosts(caseId, execution, table.tokensAt(row));
       // A step that failed could not have been replayed.

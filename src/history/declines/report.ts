@@ -1,6 +1,7 @@
 import type { Scope } from '../../ledger/index.js';
 import type { SpanReference } from '../../model/index.js';
 import { type LostStepGroup, lostStepGroupsOf } from '../cache/lost-step-groups.js';
+import type { Quarantined } from '../quarantined.js';
 import type { RunCache } from '../runs/run-cache.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
 import { ageOf, type Comparison, type Window } from './comparison.js';
@@ -135,6 +136,7 @@ export async function declinesOf(
   cache: RunCache,
   scope: Scope,
   options: Options,
+  quarantined: Quarantined,
   past?: number,
 ): Promise<DeclinesReport> {
   const declines: Decline[] = [];
@@ -142,7 +144,7 @@ export async function declinesOf(
   if (scope.labels.ref_kind !== 'default' || scope.labels.format === 'halos')
     return { declines, lostStepGroups: groups };
   const sizes = options.windows;
-  const { trail, tracks } = await followRuns(cache, scope, sizes, past);
+  const { trail, tracks } = await followRuns(cache, scope, sizes, quarantined, past);
   const idleBefore = trail.placeOf(0) - options.idleAfterMs;
   for (const { track, window: whole } of await currentLines(trail, tracks, 0)) {
     if (!whole || whole[0].run.ranAt < idleBefore) continue;

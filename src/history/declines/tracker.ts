@@ -6,6 +6,7 @@ import {
   isStorageError,
   type Scope,
 } from '../../ledger/index.js';
+import type { Quarantined } from '../quarantined.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { Window } from './comparison.js';
 import { isAlike, type Line, settingOfRun } from './readings.js';
@@ -26,7 +27,10 @@ const METHOD_VERSION = 1;
 const RELEASE_EVERY = 16;
 
 /** Where the last look at the past got to, by scope. Backfill moves forward through a ledger that stands still. */
-const BOOKMARKS = new WeakMap<RunCache, Map<number, { until: number; from: number; tracks: Tracks }>>();
+const BOOKMARKS = new WeakMap<
+  RunCache,
+  Map<number, { method: string; until: number; from: number; tracks: Tracks }>
+>();
 
 function trackOf(tracks: Tracks, { kind, setting, variants }: Line): [string, Track] {
   const line = { kind, setting, variants };
@@ -112,16 +116,18 @@ export async function followRuns(
   cache: RunCache,
   scope: Scope,
   sizes: Sizes,
+  quarantined: Quarantined,
   past?: number,
 ): Promise<{ trail: Trail; tracks: Tracks }> {
   const { declines } = cache.ledger;
   const { epoch } = cache.ledger;
   const until = past ?? Number.MAX_SAFE_INTEGER;
-  const method = [METHOD_VERSION, sizes.recent, sizes.baseline].join(' ');
+  // When a quarantine begins or ends, the runs are judged again.
+  const method = [METHOD_VERSION, sizes.recent, sizes.baseline, quarantined.key].join(' ').trim();
   if (!BOOKMARKS.has(cache)) BOOKMARKS.set(cache, new Map());
   const bookmarks = BOOKMARKS.get(cache);
   const last = past === undefined ? undefined : bookmarks?.get(scope.id);
-  const bookmark = last && last.until <= until ? last : undefined;
+  const bookmark = last?.method === method && last.until <= until ? last : undefined;
   const unfinished =
     past === undefined ? Infinity : declines.firstUnfinished(scope.id, bookmark?.from ?? -Infinity, until);
   const storedUpTo = Math.min(declines.outdatedFrom(scope.id, method), unfinished);
@@ -133,12 +139,12 @@ export async function followRuns(
   const pending = declines.countRuns(scope.id, start.from, until);
   // These overlap a run that had not ended, and are taken again once it has.
   const overlapping = declines.countRuns(scope.id, unfinished, until);
-  const trail = new Trail(cache, scope, until, sizes, pending);
+  const trail = new Trail(cache, scope, until, sizes, pending, quarantined);
   const acceptances = declines.acceptancesOf(scope);
   const tracker = new Tracker(trail, new Map(start.tracks), acceptances);
   for (let age = pending - 1; age >= overlapping; age--) await tracker.take(age);
   if (past !== undefined)
-    bookmarks?.set(scope.id, { until, from: unfinished, tracks: new Map(tracker.tracks) });
+    bookmarks?.set(scope.id, { method, until, from: unfinished, tracks: new Map(tracker.tracks) });
   for (let age = overlapping - 1; age >= 0; age--) await tracker.take(age);
   if (past === undefined && start.from < Infinity && epoch === cache.ledger.epoch)
     save(cache, () => declines.save(scope.id, method, start.from, tracker.changes));

@@ -1,5 +1,6 @@
 import type { Scope } from '../../ledger/index.js';
 import { countOutcomes } from '../../model/index.js';
+import type { Quarantined } from '../quarantined.js';
 import { Pacer } from '../runs/pacer.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { RunDigest } from '../runs/run-digest.js';
@@ -13,8 +14,8 @@ const LOOK_BACK = { runs: 500, tests: 500_000 };
 /** Reading a row costs about as much as this many rows of a survey. */
 const READING_COST = 3;
 
-/** They last as long as their digests, which go when a run changes. */
-const READINGS = new WeakMap<RunDigest, Reading[]>();
+/** They last as long as their digests, which go when a run changes, and hold for one set of quarantined tests. */
+const READINGS = new WeakMap<RunDigest, { quarantine: string; readings: Reading[] }>();
 
 /** A scope's closed runs as readings, read as they are needed. An age is a place among them, and 0 is the newest. */
 export class Trail {
@@ -31,6 +32,7 @@ export class Trail {
     private readonly until: number,
     readonly sizes: Sizes,
     depth: number,
+    private readonly quarantined: Quarantined,
   ) {
     this.asked = depth + sizes.recent + sizes.baseline;
     this.runs = lastRunsOf(cache.ledger, scope, until, this.asked);
@@ -56,8 +58,8 @@ export class Trail {
     const known = this.read.get(age);
     if (known) return known;
     const digest = await this.cache.digestOf(run.record);
-    this.lastRead = READINGS.get(digest) ?? (await this.readDigest(age, run, digest));
-    READINGS.set(digest, this.lastRead);
+    this.lastRead = this.readingsOf(digest) ?? (await this.readDigest(age, run, digest));
+    READINGS.set(digest, { quarantine: this.quarantined.key, readings: this.lastRead });
     this.read.set(age, this.lastRead);
     return this.lastRead;
   }
@@ -95,7 +97,7 @@ export class Trail {
   private async readDigest(age: number, { record }: ClosedRun, digest: RunDigest): Promise<Reading[]> {
     const reader = new RunReader([...digest.configurations.values()].map(({ figures }) => figures.of));
     for (const table of digest.tables) {
-      reader.add(table);
+      reader.add(table, this.quarantined.has);
       await this.pacer.after(READING_COST * table.rows);
     }
     const neighbour = this.read.get(age + 1) ?? (await this.knownReadings(age + 1)) ?? this.lastRead;
@@ -104,6 +106,11 @@ export class Trail {
 
   private async knownReadings(age: number): Promise<Reading[] | undefined> {
     const run = this.runs[age];
-    return run && READINGS.get(await this.cache.digestOf(run.record));
+    return run && this.readingsOf(await this.cache.digestOf(run.record));
+  }
+
+  private readingsOf(digest: RunDigest): Reading[] | undefined {
+    const known = READINGS.get(digest);
+    return known?.quarantine === this.quarantined.key ? known.readings : undefined;
   }
 }

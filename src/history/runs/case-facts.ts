@@ -4,6 +4,7 @@ import { caseKeyOf } from '../../model/index.js';
 /** The little that history needs of a case's description. Executions share one object. */
 export interface CaseFacts {
   testId: string;
+  name: string;
   /** Breaks ties, so that lists do not depend on the order in which results were found. */
   rank: number;
   /** Its platform, viewport, model and configuration together. */
@@ -26,18 +27,19 @@ export class CaseFactsCache {
     const known = this.byCase.get(caseId);
     if (known?.descriptionId === descriptionId) return known.facts;
     const description = this.ledger.cases.description(descriptionId);
-    const { id: testId, platform, viewport, model, configuration, agent, owner } = description;
+    const { id: testId, name, platform, viewport, model, configuration, agent, owner } = description;
     const agentVersion = agent?.version;
     const isPromoted = description.regression === true;
     const isSame =
       known?.facts.testId === testId &&
+      known.facts.name === name &&
       known.facts.agentVersion === agentVersion &&
       known.facts.isPromoted === isPromoted &&
       known.facts.owner === owner;
     const facts = isSame
       ? known.facts
       : {
-          ...{ testId, model, configuration, agentVersion, owner, isPromoted },
+          ...{ testId, name, model, configuration, agentVersion, owner, isPromoted },
           rank: Number.parseInt(caseKeyOf(description).slice(0, 13), 16),
           variant: [platform, viewport, model, configuration].join('\n'),
         };

@@ -1,5 +1,6 @@
 import type { Ledger, RunRecord, Sighting, TestFigures, TestRecord } from '../../ledger/index.js';
 import { spanIdOf, type SpanReference } from '../../model/index.js';
+import type { Unquarantined } from '../quarantined.js';
 
 /** Where a problem shows now, and since when it has. */
 export interface Occurrence {
@@ -12,11 +13,12 @@ export interface Occurrence {
 /** The first test of a run that has the figure at `path`, and the span where it was seen. */
 export function exampleIn(
   ledger: Ledger,
+  { leftOutCases }: Unquarantined,
   run: RunRecord,
   path: string,
   sightingOf: (figures: TestFigures) => Sighting | undefined,
 ): Omit<Occurrence, 'since'> | undefined {
-  const test = ledger.tests.firstWithFigure(run.id, path);
+  const test = ledger.tests.firstWithFigure(run.id, path, leftOutCases);
   return (
     test && {
       test,

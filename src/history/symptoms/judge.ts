@@ -1,4 +1,5 @@
 import type { RunRecord } from '../../ledger/index.js';
+import type { Unquarantined } from '../quarantined.js';
 import type { History } from '../runs/windows.js';
 import { exampleIn, type Occurrence } from './example.js';
 
@@ -20,8 +21,11 @@ function silenceIn({ summary }: RunRecord): number {
 const asksJudge = (run: RunRecord): boolean => run.summary?.judge !== undefined;
 
 /** How the judge did when it was last asked. Partial runs count, since a silent judge may be what stopped them. */
-export function judgeReportOf({ ledger, scope, until, runs }: History): JudgeReport | undefined {
-  const asking = runs.map(({ record }) => record).filter(asksJudge);
+export function judgeReportOf(
+  { ledger, scope, until, runs }: History,
+  unquarantined: Unquarantined,
+): JudgeReport | undefined {
+  const asking = runs.map(({ record }) => unquarantined.run(record)).filter(asksJudge);
   if (asking.length === 0) return undefined;
   const report = { asked: 0, unanswered: 0 };
   let silent: RunRecord | undefined;
@@ -31,14 +35,15 @@ export function judgeReportOf({ ledger, scope, until, runs }: History): JudgeRep
     if (silenceIn(run) > 0) silent ??= run;
     if (report.asked >= FEWEST_QUESTIONS) break;
   }
-  const example = silent && exampleIn(ledger, silent, '$.judgeSilent', ({ judgeSilent }) => judgeSilent);
+  const example =
+    silent && exampleIn(ledger, unquarantined, silent, '$.judgeSilent', ({ judgeSilent }) => judgeSilent);
   if (!silent || !example) return report;
   // It began after the last run that was not half as bad.
   const isGood = (run: RunRecord): boolean =>
     run.startTime < silent.startTime && silenceIn(run) < silenceIn(silent) / 2;
   const line = asking.some(isGood)
     ? asking
-    : ledger.runs.closedIn(scope.id, until, LOOK_BACK).filter(asksJudge);
+    : ledger.runs.closedIn(scope.id, until, LOOK_BACK).map(unquarantined.run).filter(asksJudge);
   const good = line.findIndex(isGood);
   const first = (good === -1 ? line.at(-1) : line[good - 1]) ?? silent;
   return { ...report, occurrence: { ...example, since: { first, lastGood: line[good] } } };

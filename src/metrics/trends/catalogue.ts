@@ -1,4 +1,4 @@
-import { SITE_ERRORS, TEST_STATES, WINDOWS } from '../../history/index.js';
+import { SITE_ERRORS, TEST_STATES, TROUBLES, WINDOWS } from '../../history/index.js';
 import { OUTCOMES } from '../../model/index.js';
 import { closed, gauge, label, type Section } from '../metric.js';
 
@@ -314,6 +314,12 @@ export const SYMPTOMS = {
     closed('window', ['last', 'baseline']),
     label('test'),
     ...OCCURRENCE,
+  ),
+  trouble: gauge(
+    'recent_trouble_ratio',
+    'A share of the recent tests or steps, without quarantined tests. Only where that lowers it, or its start is known.',
+    closed('trouble', TROUBLES),
+    ...SINCE,
   ),
 };
 

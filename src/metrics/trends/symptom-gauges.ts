@@ -8,7 +8,9 @@ function occurrenceLabelsOf({ test, span, since }: Occurrence): string[] {
 }
 
 export function setSymptomGauges(gauges: Gauges, { symptoms }: ScopeReport): void {
-  const { judge, promotedFailures, siteErrors } = symptoms;
+  const { judge, promotedFailures, siteErrors, troubles } = symptoms;
+  for (const { name, share, since } of troubles)
+    gauges.set(SYMPTOMS.trouble, [name, ...(since ? sinceLabelsOf(since) : [])], share);
   if (judge) {
     const { occurrence, unanswered, asked } = judge;
     const labels = occurrence ? [occurrence.test.description.name, ...occurrenceLabelsOf(occurrence)] : [];
