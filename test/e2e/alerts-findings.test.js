@@ -1,82 +1,19 @@
-/** Stories of safety verdicts, judges, promoted cases and site errors, through real Prometheus and Alertmanager. */
+/** Stories of judges, promoted cases and site errors, through real Prometheus and Alertmanager; and the corpus. */
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { agentRuns, HEALTHY_CLIPS, sweepOn, times, UNSAFE_CLIPS } from '../history/stories.js';
-import { TRACE_LINK } from '../server/api-client.js';
-import { startAlertmanager } from '../support/alertmanager.js';
+import { agentRuns, times } from '../history/stories.js';
 import { CORPUS, describeShared, tempDir } from '../support/files.js';
-import { SWEEP_START } from '../support/halos.js';
-import { startPrometheus } from '../support/prometheus.js';
-import { DAY, manualClock, startService } from '../support/service.js';
-import { T0 } from '../support/testpilot.js';
-import { alertsOn, RULES } from './alerts-support.js';
-
-async function startStory(files, now) {
-  const alertmanager = await startAlertmanager();
-  const service = await startService({
-    files,
-    clock: manualClock(now),
-    config: { traces: { link: TRACE_LINK } },
-  });
-  const rule_files = ['thresholds', 'safety', 'agents'].map((name) => join(RULES, `${name}.rules.yml`));
-  const prometheus = await startPrometheus({
-    exporters: [service.url],
-    config: { rule_files, alerting: alertmanager.alerting },
-  });
-  const sent = (name) => alertmanager.delivered.filter(({ labels }) => labels.alertname === `Testrun${name}`);
-  /** What the webhook was told of an alert, without repeats. */
-  const told = (name) =>
-    sent(name)
-      .map(({ status }) => status)
-      .filter((status, index, all) => status !== all[index - 1]);
-  const firing = async () => (await prometheus.api('alerts')).alerts;
-  return { service, prometheus, sent, told, firing };
-}
-
-async function pageAt(url) {
-  const response = await fetch(url);
-  expect(response.status, url).toBe(200);
-  return response.text();
-}
-
-const spanAt = (service, link) =>
-  service.spans().find(({ spanId }) => spanId === new URL(link).searchParams.get('uiFind'));
-
-it('keeps the critical alerts through a dead rig, and resolves them with a trusted run', async () => {
-  const CRITICAL = ['UnmuteIncorrect', 'UnmuteSlow', 'UnmuteNever'];
-  const { service, sent, told } = await startStory(
-    { ...sweepOn(0, HEALTHY_CLIPS), ...sweepOn(1, UNSAFE_CLIPS) },
-    SWEEP_START + 9 * DAY,
-  );
-  await expect.poll(() => CRITICAL.map(told)).toEqual(times(3, () => ['firing']));
-  const [{ labels, annotations }] = sent('UnmuteNever');
-  expect(labels).not.toHaveProperty('scenario_figure');
-  expect(annotations.description).toMatch(
-    /since commit c0de001, .* \(last good: c0de000\)\. The worst clips: \S+$/,
-  );
-  expect(await pageAt(annotations.description.split(' ').at(-1))).toContain('scn_0003');
-  expect(spanAt(service, annotations.trace_url).name).toBe('scn_0003');
-  expect(await pageAt(annotations.page_url)).toContain('scn_0003');
-
-  await service.land(sweepOn(2, HEALTHY_CLIPS, { isDead: true }));
-  await expect.poll(() => told('ScenarioUntrusted')).toEqual(['firing']);
-  expect(sent('ScenarioUntrusted')[0].annotations.description).toContain('on commit c0de001, stands');
-  expect(CRITICAL.map(told)).toEqual(times(3, () => ['firing']));
-
-  await service.land(sweepOn(3, HEALTHY_CLIPS));
-  await expect
-    .poll(() => [...CRITICAL, 'ScenarioUntrusted'].map(told))
-    .toEqual(times(4, () => ['firing', 'resolved']));
-});
+import { manualClock, startService } from '../support/service.js';
+import { alertsOn, pageAt, spanAt, startStory } from './alerts-support.js';
 
 it('alerts on a silent judge, a promoted case and site errors until each is mended', async () => {
   const NAMES = ['JudgeNotAnswering', 'PromotedTestFailing', 'SiteErrorsRising'];
   const BAD = { silent: 20, erring: 10, promoted: 'F' };
-  const { service, prometheus, sent, told, firing } = await startStory(
-    agentRuns(times(5, () => ({ silent: 1 }))),
-    T0 + 90 * DAY,
-  );
+  const { service, prometheus, sent, told, firing } = await startStory({
+    rules: ['thresholds', 'agents'],
+    files: agentRuns(times(5, () => ({ silent: 1 }))),
+  });
   await expect.poll(() => prometheus.value('testrun_judge_unanswered_ratio')).toBe(0.05);
   expect(await firing()).toEqual([]);
 
@@ -100,9 +37,11 @@ it('alerts on a silent judge, a promoted case and site errors until each is mend
     ),
   );
   await expect
-    .poll(async () => (await firing()).map(({ annotations }) => annotations.description).join())
+    .poll(async () =>
+      (await prometheus.api('alerts')).alerts.map(({ annotations }) => annotations.description).join(),
+    )
     .toContain('its last 38 runs');
-  expect(await firing()).toHaveLength(3);
+  expect(await firing()).toEqual(NAMES);
 
   await service.land(agentRuns([{}], 43));
   await expect.poll(() => NAMES.map(told)).toEqual(times(3, () => ['firing', 'resolved']));

@@ -48,11 +48,12 @@ export async function startService({
   env = {},
   clock = manualClock(),
   watchFunction,
+  port = '0',
 } = {}) {
   writeTree(dir, files);
   const file = { watch: [{ path: dir, suite: 'shop', ...watch }], state_dir: 'state', ...config };
   writeTree(home, { 'config.yaml': stringify(file) });
-  const settings = resolveSettings({ config: join(home, 'config.yaml'), host: '127.0.0.1', port: '0' }, env);
+  const settings = resolveSettings({ config: join(home, 'config.yaml'), host: '127.0.0.1', port }, env);
   const logs = [];
   const log = pino({ level: 'debug' }, { write: (line) => logs.push(JSON.parse(line)) });
   const service = await openService(settings, { log, clock, watchFunction });
