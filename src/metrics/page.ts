@@ -4,6 +4,7 @@ import type { Ledger, Scope } from '../ledger/index.js';
 import { METRICS, ownLabelsOf } from './catalogue.js';
 import { type Dialect, OPENMETRICS_END, writeByMetric, writeHeader, writeLabels } from './exposition.js';
 import type { Metric, Sample } from './metric.js';
+import { Resumptions } from './resumptions.js';
 import { gaugesOf } from './scope-gauges.js';
 
 /** One scope's samples at a moment when its counters and gauges agreed. */
@@ -23,11 +24,14 @@ export class MetricsPage {
   private published = new Map<number, Published>();
   private readonly changedTotals = new Set<number>();
   private pages: Partial<Record<Dialect, Buffer>> = {};
+  private readonly resumptions: Resumptions;
 
   constructor(
     private readonly ledger: Ledger,
     private readonly reports: LiveReports,
-  ) {}
+  ) {
+    this.resumptions = new Resumptions(ledger.totals, reports.options.idleAfterMs);
+  }
 
   noteNewTotals(scopeId: number): void {
     this.changedTotals.add(scopeId);
@@ -46,7 +50,8 @@ export class MetricsPage {
         continue;
       }
       const gauges = keptGauges ?? gaugesOf(report, this.reports.options);
-      next.set(scope.id, { scope, totals: this.totalsOf(scope), gauges, report, text: {} });
+      const totals = [...this.totalsOf(scope), ...this.resumptions.observe(scope)];
+      next.set(scope.id, { scope, totals, gauges, report, text: {} });
       isChanged = true;
       await nextTurn();
     }

@@ -60,3 +60,29 @@ describe('counts by age when recorded', () => {
     expect(page.sum('tests_not_passed_by_age_total', { reason: '__other__' })).toBe(1);
   });
 });
+
+describe('a suite that returns after it was idle', () => {
+  const resumed = async (service) =>
+    (await service.metrics()).by('outcome', 'resumed_from', { counter: 'tests' });
+
+  it('says for a day what its counters held when it left', async () => {
+    const service = await start(runEnding('a', NOW - MINUTE, { failed: 1 }));
+    const runAfter = async (name, ms) => {
+      await service.advance(ms);
+      await service.land(runEnding(name, service.clock.now()).files);
+      return resumed(service);
+    };
+    expect(await runAfter('b', 29 * DAY)).toEqual({});
+    expect(await runAfter('c', 45 * DAY)).toMatchObject({ passed: 7, failed: 1 });
+    expect(await runAfter('d', HOUR)).toMatchObject({ passed: 7, failed: 1 });
+    expect(await runAfter('e', DAY)).toEqual({});
+  });
+
+  it('says so too if it returned while the exporter was stopped', async () => {
+    const first = await start(runEnding('a', NOW - MINUTE));
+    await first.stop();
+    first.clock.advance(45 * DAY);
+    const service = await first.restart({ files: runEnding('b', first.clock.now()).files });
+    expect(await resumed(service)).toMatchObject({ passed: 4 });
+  });
+});

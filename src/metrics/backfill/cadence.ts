@@ -56,6 +56,11 @@ export class Activity {
 
   constructor(private readonly idleAfterMs: number) {}
 
+  /** Whether the scope had left the page by a time that is later than every change so far. */
+  isIdleAt(time: number): boolean {
+    return time > (this.spans.at(-1)?.to ?? Infinity);
+  }
+
   /** Times must rise. */
   noteChange(time: number): void {
     const last = this.spans.at(-1);

@@ -47,6 +47,13 @@ export function replayTotals(ledger: Ledger, scope: Scope, spool: Spool, options
   for (const { happenedAt, recordedAt, changes } of ledger.totals.incrementsOf(scope.id)) {
     const time = timeOfIncrement(happenedAt, recordedAt);
     if (time > options.until) break;
+    // A query looks only so far back for the value before a change, and an idle scope has no samples.
+    if (activity.isIdleAt(time)) {
+      for (const { spooled, stored, values } of totals.values()) {
+        if (spooled && (stored.retiredAt ?? Infinity) > time)
+          spool.put(spooled, { time: time - spooled.slotMs, values });
+      }
+    }
     activity.noteChange(time);
     for (const [seriesId, ...pairs] of changes) {
       const total = totals.get(seriesId);

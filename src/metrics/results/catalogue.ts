@@ -173,6 +173,11 @@ export const RESULTS = {
     'Times that a value was counted under __other__ because its label had reached the cap.',
     label('label'),
   ),
+  resumed: gauge(
+    'resumed_from',
+    'For a counter that has just returned to the page, its value when it left. It also has the labels of that counter.',
+    label('counter'),
+  ),
 };
 
 export const AGE_LABEL = 'age_when_recorded';

@@ -60,6 +60,7 @@ export const LATEST = {
   runTests: gauge('recent_run_tests', 'Tests in each of those runs, skipped ones included.', ...RUN),
   runPassRatio: gauge('recent_run_pass_ratio', 'Pass ratio of each of those runs.', ...RUN),
   runHitRatio: gauge('recent_run_cache_hit_ratio', 'Cache hit ratio of each of those runs.', ...RUN),
+  runReplayRatio: gauge('recent_run_cache_replay_ratio', 'Cache replay ratio of each of those runs.', ...RUN),
   failure: gauge(
     'recent_failure_timestamp_seconds',
     "When each of the 20 newest failures in those runs ended. The span is the failing step's, or else the test's.",

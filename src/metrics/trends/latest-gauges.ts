@@ -25,6 +25,7 @@ function setListedRun(gauges: Gauges, run: ClosedRun): void {
   gauges.set(LATEST.runTests, labels, countOutcomes(summary.tests));
   gauges.set(LATEST.runPassRatio, labels, passRatio);
   gauges.set(LATEST.runHitRatio, labels, cacheRatios.hit);
+  gauges.set(LATEST.runReplayRatio, labels, cacheRatios.replay);
 }
 
 export function setLatestGauges(gauges: Gauges, { runs, lastRunEnd, failures }: ScopeReport): void {
