@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { allure } from './allure.js';
+import { dashboards } from './dashboards.js';
 import { manyFolders, scrapes, visibility } from './serving.js';
 import { state } from './state.js';
 import { junit, mainWorkload, tenfold } from './throughput.js';
@@ -16,6 +17,7 @@ const BENCHMARKS = {
   scrapes,
   folders: manyFolders,
   state,
+  dashboards,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
