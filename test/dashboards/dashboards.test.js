@@ -4,6 +4,7 @@ import Ajv from 'ajv';
 import { describe, expect, it } from 'vitest';
 import { DASHBOARDS as BUILT } from '../../scripts/dashboards/index.js';
 import { METRICS } from '../../src/metrics/index.js';
+import { parseDuration } from '../../src/model/index.js';
 import { describeShared, PROJECT, SHARED } from '../support/files.js';
 import { DASHBOARDS, defaultVariables, linksOf, panelsOf } from '../support/grafana.js';
 
@@ -22,6 +23,14 @@ const UNITS = [
   'lengthm',
   'currencyUSD',
   'dateTimeFromNow',
+];
+
+/** A row of these is a sum over runs or tests, and has no one span. */
+const OVER_MANY_RUNS = [
+  'Tests that cost most',
+  'Tests that take longest',
+  'What got slower',
+  'Lost steps, by step',
 ];
 
 const expressionsOf = (dashboard) =>
@@ -49,7 +58,12 @@ describe.each(EACH)('the %s dashboard', (name, dashboard) => {
     expect(dashboard.id).toBeUndefined();
     expect(dashboard.templating.list).toEqual(
       expect.arrayContaining([
-        expect.objectContaining({ name: 'datasource', type: 'datasource', query: 'prometheus' }),
+        expect.objectContaining({
+          name: 'datasource',
+          type: 'datasource',
+          query: 'prometheus',
+          current: { text: 'default', value: 'default' },
+        }),
         expect.objectContaining({ name: 'suite', type: 'query', multi: true, includeAll: true }),
       ]),
     );
@@ -97,14 +111,14 @@ describe.each(EACH)('the %s dashboard', (name, dashboard) => {
 
   it('names only metrics, labels and label values of the catalogue', () => {
     const selectors = expressionsOf(dashboard).flatMap((expr) => [
-      ...expr.matchAll(/\b((?:testrun|process)_\w+)\{((?:`.*?`|[^}])*)\}/g),
+      ...expr.matchAll(/\b((?:testrun|process)_\w+)(?:\{((?:`.*?`|[^}])*)\})?/g),
     ]);
     expect(selectors.length).toBe(
       expressionsOf(dashboard)
         .join()
         .match(/\b(testrun|process)_/g).length,
     );
-    for (const [, series, matchers] of selectors) {
+    for (const [, series, matchers = ''] of selectors) {
       const metric = METRICS.get(series) ?? METRICS.get(series.replace(/_(bucket|sum|count)$/, ''));
       expect(metric, series).toBeDefined();
       for (const [, label, wanted] of matchers.matchAll(/(\w+)=~?["`](.*?)["`]/g)) {
@@ -139,13 +153,39 @@ describe.each(EACH)('the %s dashboard', (name, dashboard) => {
   });
 
   it('links every table about runs, tests, steps or scenarios to their spans', () => {
-    for (const panel of panels.filter(({ type }) => type === 'table')) {
+    for (const panel of panels.filter(
+      ({ type, title }) => type === 'table' && !OVER_MANY_RUNS.includes(title),
+    )) {
       const { renameByName } = panel.transformations.at(-1).options;
       if (!['commit', 'test', 'step', 'scenario'].some((label) => label in renameByName)) continue;
       expect(
         linksOf(panel).map(({ column }) => column),
         panel.title,
       ).toContain('Trace');
+    }
+  });
+
+  it('looks back at most 7 days beyond the range, in queries of at most 1,000 characters', () => {
+    for (const expr of expressionsOf(dashboard)) {
+      expect(expr.length, expr).toBeLessThanOrEqual(1000);
+      for (const [, window, offset] of expr
+        .replace(/".*?"/g, '')
+        .matchAll(/[\w}]\[(.+?)\](?: offset ([^)]+))?/g)) {
+        if (!window.startsWith('$'))
+          expect(parseDuration(window), expr).toBeLessThanOrEqual(parseDuration('7d'));
+        expect([undefined, '$__range', '-$__interval']).toContain(offset);
+        expect([window, offset]).not.toEqual(['$__range', '$__range']);
+      }
+    }
+  });
+
+  it('gives every table an order', () => {
+    for (const { title, options, transformations } of panels.filter(({ type }) => type === 'table')) {
+      const sorted = options.sortBy.map(({ displayName }) => displayName);
+      expect(sorted.length, title).toBeGreaterThan(0);
+      expect(Object.values(transformations.at(-1).options.renameByName), title).toEqual(
+        expect.arrayContaining(sorted),
+      );
     }
   });
 

@@ -3,13 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startExporter } from '../support/cli.js';
-import { filesOf, writeTree } from '../support/files.js';
+import { filesOf, tempDir, writeTree } from '../support/files.js';
 import { openDashboard } from '../support/grafana.js';
 import { loadBackfill, startVictoriaMetrics } from '../support/grafana-backends.js';
+import { stopGrafana } from '../support/grafana-page.js';
 import { figuresOf, runEnding, shownFigures } from '../support/grafana-runs.js';
 import { waitFor } from '../support/processes.js';
 import { startPrometheus } from '../support/prometheus.js';
-import { DAY, HOUR, MINUTE } from '../support/service.js';
+import { DAY, HOUR, manualClock, MINUTE, startService } from '../support/service.js';
 
 const START = Date.now();
 const NO_FIGURES = { runs: 0, tests: 0, failures: 0, tokens: 0 };
@@ -95,6 +96,7 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
+  await stopGrafana();
   await Promise.all(
     [...Object.values(servers), ...Object.values(exporters)].map((each) => each.stop('SIGKILL')),
   );
@@ -160,6 +162,26 @@ describe('a 90-day backfill, loaded by promtool', () => {
       const expected = times.map((time) => figure(runs.east.find(({ end }) => end <= time + HOUR)));
       expect(values, title).toEqual(expected.map((value) => expect.closeTo(value)));
     }
+  });
+});
+
+describe('a suite that returns after two months', () => {
+  const [old, fresh] = [
+    runEnding('old', START - 60 * DAY, { failed: 1 }),
+    runEnding('new', START - MINUTE, { failed: 2 }),
+  ];
+
+  it.each(['scraped', 'backfilled'])('has its new run counted, and not its old one (%s)', async (how) => {
+    const service = await startService({ clock: manualClock(old.end), files: old.files });
+    await service.advance(START - old.end - 2 * 1000);
+    await service.land(fresh.files);
+    const home = tempDir();
+    if (how === 'backfilled') await loadBackfill(service, home, ['--state-dir', join(service.home, 'state')]);
+    const prometheus = await startPrometheus({ exporters: how === 'scraped' ? [service.url] : [], home });
+    const open = (name) => openDashboard(name, prometheus, { rangeMs: 7 * DAY });
+    await expect.poll(() => shownFigures(open)).toEqual(figuresOf([fresh]));
+    expect(await open('overview').stat('Pass ratio')).toMatchObject({ 'In range': 0.5 });
+    expect(await open('tests').table('Step failures by category')).toMatchObject([{ 'In range': 2 }]);
   });
 });
 

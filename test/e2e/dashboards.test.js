@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -11,11 +11,12 @@ import {
 } from '../../src/demo/index.js';
 import { startExporter } from '../support/cli.js';
 import { writeTree } from '../support/files.js';
-import { DASHBOARDS, interpolate, linksOf, openDashboard, panelsOf } from '../support/grafana.js';
+import { DASHBOARDS, linksOf, openDashboard, panelsOf } from '../support/grafana.js';
 import { loadBackfill, startVictoriaMetrics } from '../support/grafana-backends.js';
+import { grafanaPage, stopGrafana } from '../support/grafana-page.js';
 import { startJaeger } from '../support/jaeger.js';
-import { waitFor } from '../support/processes.js';
-import { startPrometheus } from '../support/prometheus.js';
+import { freePorts, waitFor } from '../support/processes.js';
+import { promtool, startPrometheus } from '../support/prometheus.js';
 import { DAY, MINUTE } from '../support/service.js';
 
 const NAMES = Object.keys(DASHBOARDS);
@@ -60,6 +61,7 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
+  await stopGrafana();
   await Promise.all(
     [jaeger, ...Object.values(servers), ...Object.values(exporters)].map((each) => each?.stop('SIGKILL')),
   );
@@ -84,12 +86,70 @@ async function answers(board) {
   return found;
 }
 
+/** Their values tell one row from another by their last letters. */
+const NAMING_COLUMNS = ['Suite', 'Scenario'];
+
+function isBrokenLink(href) {
+  const { origin, pathname, searchParams } = new URL(href, 'http://grafana.invalid');
+  if (origin === jaeger.url) return !/^\/trace\/\w{32}$/.test(pathname);
+  if (origin !== 'http://grafana.invalid') return !href.startsWith('https://');
+  const isKnown = Object.values(DASHBOARDS).some(({ uid }) => pathname === `/d/${uid}`);
+  return !isKnown || [...searchParams.values()].some((value) => /^$|\$\{|^undefined$/.test(value));
+}
+
+/** Draws a dashboard, and lists what a reader would stumble on. */
+async function faultsOf(board) {
+  const drawn = await board.draw();
+  const faults = [];
+  for (const panel of panelsOf(board.dashboard)) {
+    const { title, type } = panel;
+    const { text, hasPlot, columns } = drawn[title];
+    const note = (isFault, what) => isFault && faults.push(`${title}: ${what}`);
+    note(/No data|NaN/.test(text) || (type === 'timeseries' && !hasPlot), 'nothing is drawn');
+    if (type !== 'table' || !columns) continue;
+    const rows = await board.table(title);
+    const { renameByName } = panel.transformations.at(-1).options;
+    // A label is there only where the results have it, but every figure has a query.
+    for (const [field, heading] of Object.entries(renameByName))
+      note(
+        /^(Value|link$)/.test(field) && !columns.some((each) => each.heading === heading),
+        `${heading} is empty`,
+      );
+    for (const { heading, isClipped, cells } of columns) {
+      note(isClipped, `the heading ${heading} is clipped`);
+      note(
+        rows.every((row) => (row[heading] ?? '') === ''),
+        `${heading} is empty`,
+      );
+      note(heading.startsWith('Value'), `${heading} has no name`);
+      note(
+        NAMING_COLUMNS.includes(heading) && cells.some((cell) => cell.isClipped),
+        `a ${heading} is clipped`,
+      );
+      note(heading === 'Trace' && cells.some(({ href }) => !href), 'a row has no link');
+    }
+    note((await board.links(title)).some(isBrokenLink), 'a link is broken');
+  }
+  return faults;
+}
+
 describe.each(NAMES)('the %s dashboard, over a month of synthetic runs', (name) => {
   it('gets data from every query', async () => {
     const empty = (await answers(open(name, 'backfilled', { rangeMs: 30 * DAY }))).flatMap(
       ({ title, queries }) => queries.flatMap(([refId, hasData]) => (hasData ? [] : [`${title} ${refId}`])),
     );
     expect(empty).toEqual([]);
+  });
+
+  it('is drawn with no clipped heading, empty column or broken link', async () => {
+    const faults = await faultsOf(open(name, 'backfilled', { rangeMs: 30 * DAY, intervalMs: DAY / 2 }));
+    const { page, complaints } = await grafanaPage();
+    if (process.env.SCREENSHOTS) {
+      const { y, h } = DASHBOARDS[name].panels.at(-1).gridPos;
+      await page.setViewportSize({ width: page.viewportSize().width, height: (y + h) * 38 + 8 });
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    }
+    expect([...faults, ...complaints.splice(0)]).toEqual([]);
   });
 
   it.each(['fresh', 'victoria'])('fills every panel for a new user with no backfill (%s)', async (server) => {
@@ -126,7 +186,9 @@ describe.each(NAMES)('the %s dashboard, over a month of synthetic runs', (name) 
   it('leads from every row about a run, test, step or scenario to its span in Jaeger', async () => {
     const board = open(name);
     const traces = new Map();
-    const tables = panelsOf(board.dashboard).filter((panel) => linksOf(panel).length > 0);
+    const tables = panelsOf(board.dashboard).filter((panel) =>
+      linksOf(panel).some(({ column }) => column === 'Trace'),
+    );
     expect(tables.length).toBeGreaterThan(0);
     for (const { title } of tables) {
       const urls = (await board.links(title))
@@ -149,11 +211,70 @@ describe.each(NAMES)('the %s dashboard, over a month of synthetic runs', (name) 
 });
 
 describe('the dashboards', () => {
+  it('would be caught with a clipped heading, an empty column or a broken link', async () => {
+    const panel = structuredClone(panelsOf(DASHBOARDS.safety).find(({ title }) => title === 'Scenarios'));
+    const propertyOf = (heading, id) =>
+      panel.fieldConfig.overrides
+        .find(({ matcher }) => matcher.options === heading)
+        .properties.find((each) => each.id === id);
+    panel.gridPos.w = 12;
+    propertyOf('Unmute correct', 'custom.width').value = 90;
+    propertyOf('Trace', 'links').value[0].url = '${__value.raw:percentencode}';
+    panel.targets[1].expr = 'testrun_nothing';
+    expect(await faultsOf(open({ ...DASHBOARDS.safety, panels: [panel] }))).toEqual([
+      'Scenarios: Ended is empty',
+      'Scenarios: the heading Unmute correct is clipped',
+      'Scenarios: a link is broken',
+    ]);
+  });
+
+  it('do not take a destination that was never tried for one that is down', async () => {
+    const results = join(home, 'untried', 'results');
+    mkdirSync(results, { recursive: true });
+    const [port] = await freePorts(1);
+    const env = { OTEL_EXPORTER_ZIPKIN_ENDPOINT: `http://127.0.0.1:${port}/api/v2/spans` };
+    const { url } = await startExporter([results, '--state-dir', join(home, 'untried', 'state')], { env });
+    const board = openDashboard('exporter', await startPrometheus({ exporters: [url] }), { rangeMs: DAY });
+    const shown = async () => Object.values(await board.stat('Destinations up', 'text'));
+    await expect.poll(shown).toEqual(['Not tried']);
+    writeTree(results, { 'run.json': { testrun: 1, tests: [{ name: 'Checkout', outcome: 'passed' }] } });
+    await expect.poll(shown).toEqual(['No']);
+    expect(await open('exporter').stat('Destinations up', 'text')).toEqual({ 'Destinations up': 'Yes' });
+  });
+
+  it('draw CPU from samples that are further apart than the rate interval', async () => {
+    const to = Math.floor(Date.now() / MINUTE) * MINUTE - 60 * MINUTE;
+    const samples = (name, valueAt) =>
+      Array.from(
+        { length: 10 },
+        (_, minute) =>
+          `${name}{job="testrun",instance="a"} ${valueAt(minute)} ${(to - (9 - minute) * MINUTE) / 1000}\n`,
+      ).join('');
+    const folder = writeTree(join(home, 'sparse'), {
+      'in.om': `${samples('process_cpu_seconds_total', (minute) => minute * 6)}${samples('testrun_build_info', () => 1)}# EOF\n`,
+    });
+    promtool(['tsdb', 'create-blocks-from', 'openmetrics', join(folder, 'in.om'), join(folder, 'data')]);
+    const options = { to, rangeMs: 5 * MINUTE, intervalMs: 15_000 };
+    const [{ values }] = await openDashboard(
+      'exporter',
+      await startPrometheus({ home: folder }),
+      options,
+    ).series('CPU');
+    expect(values).toEqual(Array(21).fill(0.1));
+  });
+
+  it('order the rows of scenarios, and tell the suites apart', async () => {
+    const [, suites, scenarios] = (await open('safety').draw()).Scenarios.columns;
+    const rows = suites.cells.map(({ text }, index) => `${text} ${scenarios.cells[index].text}`);
+    expect(rows.length).toBeGreaterThan(2);
+    expect(rows).toEqual(rows.toSorted());
+  });
+
   it('offer the suites, tests and scenarios as variables', async () => {
     const choices = async (name, variable) => {
       const board = open(name);
       const { query } = board.dashboard.templating.list.find((each) => each.name === variable);
-      const [, selector, label] = /^label_values\((.*), (\w+)\)$/.exec(interpolate(query, board.variables));
+      const [, selector, label] = /^label_values\((.*), (\w+)\)$/.exec(await board.interpolate(query));
       return servers.fresh.api(`label/${label}/values`, { 'match[]': selector });
     };
     expect(await choices('overview', 'job')).toEqual(['testrun']);
@@ -196,11 +317,11 @@ describe('the dashboards', () => {
 
   it('find exemplars for every query that asks for them, and each is a span in Jaeger', async () => {
     for (const name of NAMES) {
-      const { variables, dashboard } = open(name);
+      const { interpolate, dashboard } = open(name);
       for (const { expr } of panelsOf(dashboard).flatMap(({ targets }) =>
         targets.filter((each) => each.exemplar),
       )) {
-        const found = await servers.fresh.api('query_exemplars', { query: interpolate(expr, variables) });
+        const found = await servers.fresh.api('query_exemplars', { query: await interpolate(expr) });
         expect(found.length, name).toBeGreaterThan(0);
         const { trace_id, span_id } = found[0].exemplars[0].labels;
         expect((await jaeger.trace(trace_id)).map(({ spanId }) => spanId)).toContain(span_id);

@@ -1,9 +1,9 @@
-/** The parts of Grafana that the dashboards rely on, so that they can be run without it. */
+/** The committed dashboards, run on a real server and shown by Grafana's own code. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT } from './files.js';
+import { grafanaPage } from './grafana-page.js';
 
-const ALL = '.+';
 const FOLDER = join(PROJECT, 'grafana-dashboards');
 
 /** The committed JSON, by file name without its ending. */
@@ -27,76 +27,51 @@ export function linksOf({ fieldConfig }) {
 
 /** Each variable as it stands when the dashboard is first opened. */
 export function defaultVariables(dashboard) {
-  return Object.fromEntries(
-    dashboard.templating.list.map(({ name, current, allValue }) => [
-      name,
-      current?.value === '$__all' ? allValue : (current?.value ?? 'prometheus'),
-    ]),
-  );
-}
-
-/** As in Grafana, a name that is no variable stays as it is, and the value for All is not escaped. */
-export function interpolate(text, variables) {
-  return text.replace(/\$(\w+)|\$\{(\w+)(:regex)?\}/g, (whole, bare, braced, asRegex) => {
-    const value = variables[bare ?? braced] ?? whole;
-    return asRegex && value !== ALL ? value.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&') : value;
-  });
+  return Object.fromEntries(dashboard.templating.list.map(({ name, current }) => [name, current.value]));
 }
 
 function parseValue(text) {
   return Number(text.replace('Inf', 'Infinity'));
 }
 
-/** The `merge` transformation: a row joins each earlier one that contradicts it in no field. */
-function merge(frames) {
-  const rows = [];
-  for (const row of frames.flat()) {
-    const fitting = rows.filter((other) =>
-      Object.keys(row).every((name) => (other[name] ?? row[name]) === row[name]),
-    );
-    if (fitting.length === 0) rows.push(row);
-    for (const other of fitting) Object.assign(other, row);
-  }
-  return rows;
-}
-
-function frameOf(results, valueField) {
-  const names = new Set(results.flatMap(({ labels }) => Object.keys(labels)));
-  const blank = Object.fromEntries([...names].map((name) => [name, '']));
-  return results.map(({ labels, values }) => ({ ...blank, ...labels, [valueField]: values[0] }));
-}
-
 /**
  * A dashboard open on a server that has Prometheus's API. Times are epoch milliseconds; `to` is by default the
- * moment of each query.
+ * moment at which a panel is asked for. `name` may be a dashboard itself.
  */
 export function openDashboard(name, server, { rangeMs, to, intervalMs = rangeMs / 20, ...chosen }) {
-  const dashboard = DASHBOARDS[name];
+  const dashboard = DASHBOARDS[name] ?? name;
   const [range, interval] = [rangeMs, intervalMs].map((ms) => Math.ceil(ms / 1000));
-  const variables = {
-    ...defaultVariables(dashboard),
-    ...chosen,
-    __range: `${range}s`,
-    __range_s: range,
-    __interval: `${interval}s`,
-    __rate_interval: `${Math.max(interval + 1, 4)}s`,
-  };
-  const aligned = (seconds) => Math.floor(seconds / interval) * interval;
+  const viewNow = (end = to ?? Date.now()) => ({
+    from: end - range * 1000,
+    to: end,
+    variables: dashboard.templating.list.map(({ name, current, allValue, includeAll }) => {
+      const value = chosen[name] ?? current.value;
+      return { name, value, text: value, allValue, includeAll };
+    }),
+    builtIn: {
+      __range: `${range}s`,
+      __range_s: range,
+      __interval: `${interval}s`,
+      __rate_interval: `${Math.max(interval + 1, 4)}s`,
+    },
+  });
+  const call = async (...args) => (await grafanaPage()).call(...args);
+  const interpolate = (text) => call('interpolate', text, viewNow());
+  const aligned = (ms) => Math.floor(ms / 1000 / interval) * interval;
   const panel = (title) => {
     const found = panelsOf(dashboard).find((each) => each.title === title);
-    if (!found) throw new Error(`${name} has no panel "${title}"`);
+    if (!found) throw new Error(`${dashboard.title} has no panel "${title}"`);
     return found;
   };
   /** `[{ labels, times, values }]`. Grafana rounds both ends of a graph down to a whole interval. */
-  const run = async ({ expr, instant }) => {
-    const end = (to ?? Date.now()) / 1000;
-    const query = interpolate(expr, variables);
+  const run = async ({ expr, instant }, view = viewNow()) => {
+    const query = await interpolate(expr);
     const { result } = instant
-      ? await server.api('query', { query, time: end })
+      ? await server.api('query', { query, time: view.to / 1000 })
       : await server.api('query_range', {
           query,
-          start: aligned(end - range),
-          end: aligned(end),
+          start: aligned(view.from),
+          end: aligned(view.to),
           step: interval,
           nocache: 1,
         });
@@ -106,56 +81,34 @@ export function openDashboard(name, server, { rangeMs, to, intervalMs = rangeMs 
       values: values.map(([, text]) => parseValue(text)),
     }));
   };
-  /** A table's rows by the names of their fields, hidden ones too. */
-  const fields = async (title) => {
-    const { targets } = panel(title);
-    const valueField = ({ refId }) => (targets.length > 1 ? `Value #${refId}` : 'Value');
-    return merge(await Promise.all(targets.map(async (each) => frameOf(await run(each), valueField(each)))));
-  };
+  const answersOf = ({ targets = [] }, view) => Promise.all(targets.map((each) => run(each, view)));
+  const show = async (how, title, view = viewNow()) =>
+    call(how, panel(title), await answersOf(panel(title), view), view);
   return {
     dashboard,
-    variables,
+    interpolate,
     run,
-    fields,
     /** The results of a panel's first query. */
     series: (title) => run(panel(title).targets[0]),
-    /** A stat panel's figures, by their names. */
-    async stat(title) {
-      const figures = panel(title).targets.map(async (each) => [
-        each.legendFormat,
-        (await run(each))[0]?.values[0],
-      ]);
-      return Object.fromEntries(await Promise.all(figures));
-    },
-    /** A table's rows as they are shown, by the headings of their columns. */
-    async table(title) {
-      const { excludeByName, renameByName } = panel(title).transformations.at(-1).options;
-      return (await fields(title)).map((row) =>
-        Object.fromEntries(
-          Object.entries(row).flatMap(([field, value]) =>
-            excludeByName[field] ? [] : [[renameByName[field] ?? field, value]],
-          ),
-        ),
-      );
-    },
+    /** A stat panel's figures, by their names. `as` is `value`, or `text` for what is written. */
+    stat: async (title, as = 'value') =>
+      Object.fromEntries((await show('figures', title)).map((figure) => [figure.name, figure[as]])),
+    /** A table's rows, by the headings of their columns. */
+    table: async (title) => (await show('table', title)).rows,
     /** The URL of every data link in every row of a table. */
-    async links(title) {
-      const { renameByName } = panel(title).transformations.at(-1).options;
-      const fieldOf = (heading) => Object.keys(renameByName).find((field) => renameByName[field] === heading);
-      return (await fields(title)).flatMap((row) =>
-        linksOf(panel(title)).map(({ url, column }) =>
-          url
-            .replace('${__value.raw:raw}', () => row[fieldOf(column)])
-            .replace(/\$\{__data\.fields\.(\w+):percentencode\}/g, (_, field) =>
-              encodeURIComponent(row[field]),
-            )
-            .replace(
-              /\$\{(\w+):queryparam\}/g,
-              (_, each) => `var-${each}=${encodeURIComponent(variables[each])}`,
-            )
-            .replace('${__url_time_range}', `from=now-${range}s&to=now`),
-        ),
+    links: async (title) => (await show('table', title)).links,
+    /** Draws every panel, and resolves to what each shows, by its title. */
+    async draw() {
+      const view = viewNow();
+      const answers = [];
+      for (const each of dashboard.panels) answers.push(await answersOf(each, view));
+      await call('draw', dashboard.panels, answers, view);
+      // The icons take room in the headings, and come by themselves.
+      const { page } = await grafanaPage();
+      await page.waitForFunction(() =>
+        [...globalThis.document.querySelectorAll('[role=columnheader] svg')].every((icon) => icon.firstChild),
       );
+      return call('read');
     },
   };
 }

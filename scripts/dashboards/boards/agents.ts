@@ -26,12 +26,10 @@ const { info, cases: judged, namedScore, scored, stepDuration, cost } = CONFIGUR
 const { score, bound, cases, costPerSuccess } = BENCHMARK_TRENDS;
 
 /** Weighted by cases, so that it is right over several configurations and exporters. */
-function scoreOf(by: readonly string[], select: typeof series): string {
-  return ratio(
-    sumBy(by, `${select(score, PASSED)} * ${select(cases, PASSED)}`),
-    sumBy(by, select(cases, PASSED)),
-  );
-}
+const overallScore = ratio(
+  sumBy([], `${series(score, PASSED)} * ${series(cases, PASSED)}`),
+  sumBy([], series(cases, PASSED)),
+);
 
 /** A score, its interval and its cases. */
 function estimateColumns(title: string, look: Look, picked: Record<string, string>, match?: Match): Column[] {
@@ -48,7 +46,7 @@ const now = [
     'Score, last runs',
     "Passed cases over those that were neither skipped nor blocked, in each configuration's last full run of each benchmark.",
     SHARE,
-    scoreOf([], series),
+    overallScore,
   ),
   stat(
     'Worst change in score',
@@ -104,9 +102,14 @@ const otherScores = table(
 const scores = [
   lines(
     'Score over time',
-    "The score of each configuration's last full run of each benchmark, as it stood at the time.",
+    "The score of each configuration's last full run of each benchmark, as it stood at the time. Of several exporters, the mean.",
     SHARE,
-    [{ title: ENTRY.map((label) => `{{${label}}}`).join(' '), expr: scoreOf(ENTRY, trend) }],
+    [
+      {
+        title: ENTRY.map((label) => `{{${label}}}`).join(' '),
+        expr: `avg by (${ENTRY.join(', ')}) (${trend(score, PASSED)})`,
+      },
+    ],
   ),
   table(
     'Named scores over time',
@@ -230,8 +233,13 @@ const spent = [
 export const agents = board('agents', {
   description: 'How models and configurations score, how they fail, and what they cost.',
   rows: {
-    'Which configuration does best, and is any getting worse?': [now, [benchmarks], [otherScores], scores],
-    'How do they fail?': [failures, [latestFailures()]],
+    'Which configuration does best, and is any getting worse?': [
+      now,
+      [benchmarks],
+      [otherScores],
+      ...scores.map((panel) => [panel]),
+    ],
+    'How do they fail?': [failures.slice(0, 2), failures.slice(2), [latestFailures()]],
     'What do judges, checks and guardrails say?': [judging, checks],
     'What was tested, and at what cost?': [subjects, spent, [configurations]],
   },

@@ -7,12 +7,13 @@ import {
   TEST_TRENDS,
 } from '../../../src/metrics/trends/catalogue.js';
 import { board } from '../parts/board.js';
-import { countInBar, inRangeAndEver } from '../parts/counts.js';
+import { countInBar, inRangeAndEver, ratioInRangeAndEver } from '../parts/counts.js';
 import { LIMITS } from '../parts/limits.js';
 import { atLeast, atMost, DOLLARS, LARGE, NONE_IS_BEST, SECONDS, SHARE } from '../parts/looks.js';
 import { bars, lines, stat } from '../parts/panels.js';
-import { column, ratio, series, sumBy, trend } from '../parts/promql.js';
+import { column, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, table } from '../parts/table.js';
+import { dearestTests, lostStepsByStep } from './explanations.js';
 import { BOTH, cacheRatio, recentRuns, REPLAY_RATIO, TEST_LABELS, TO_TEST } from './shared.js';
 
 const [RECENT, BASELINE] = [{ window: 'recent' }, { window: 'baseline' }];
@@ -128,28 +129,6 @@ const lostSteps = table(
   },
 );
 
-const TEST_SPAN = ['state', 'outcome'];
-
-const lostTests = table(
-  'Which tests lost their cache',
-  'Tests with a step that the baseline replayed and the recent runs do not.',
-  {
-    labels: TEST_LABELS,
-    spans: {
-      expr: `${column(TEST_TRENDS.info)} and ignoring (state, outcome, trace_id, span_id) ${series(TEST_TRENDS.lostSteps)}`,
-      labels: TEST_SPAN,
-    },
-    columns: [
-      { title: 'Steps lost', expr: column(TEST_TRENDS.lostSteps) },
-      { title: 'Duration', expr: column(TEST_TRENDS.duration, RECENT), look: SECONDS },
-      { title: 'Baseline', expr: column(TEST_TRENDS.duration, BASELINE), look: SECONDS },
-    ],
-    hidden: TEST_SPAN,
-    sortBy: 'Steps lost',
-    links: TO_TEST,
-  },
-);
-
 const sourceUses = `sum by (suite, test_id, test) (${series(CACHE_TRENDS.sourceUses)})`;
 const anySpanOfTest = `topk by (suite, test_id) (1, max by (suite, test_id, trace_id, span_id) (${series(TEST_TRENDS.info)}))`;
 
@@ -223,11 +202,9 @@ const spentOn = [
   ),
   table('Mean step time by mode', `What a replay saves against a step that the agent works out. ${BOTH}`, {
     labels: ['execution_mode'],
-    columns: inRangeAndEver((count) =>
-      ratio(
-        count(STEPS.duration, { by: ['execution_mode'], part: 'sum' }),
-        count(STEPS.duration, { by: ['execution_mode'], part: 'count' }),
-      ),
+    columns: ratioInRangeAndEver(
+      (count) => count(STEPS.duration, { by: ['execution_mode'], part: 'sum' }),
+      (count) => count(STEPS.duration, { by: ['execution_mode'], part: 'count' }),
     ).map((each) => ({ ...each, look: SECONDS })),
     sortBy: 'All recorded',
   }),
@@ -239,10 +216,11 @@ export const cache = board('cache', {
     'Is the cache declining?': [now, overTime],
     'Why, and where?': [
       reasons,
+      [lostStepsByStep],
       [lostSteps],
-      [lostTests, sources],
+      [sources],
       [recentRuns(`(${column(LATEST.runEnd)} and ${series(LATEST.runHitRatio)})`)],
     ],
-    'What do the models cost?': [spent, spentOverTime, spentOn],
+    'What do the models cost?': [spent, spentOverTime, spentOn, [dearestTests]],
   },
 });

@@ -2,7 +2,7 @@ import { HEALTH, type Metric } from '../../../src/metrics/index.js';
 import { RESULTS } from '../../../src/metrics/results/catalogue.js';
 import { LATEST, SUITE_TRENDS } from '../../../src/metrics/trends/catalogue.js';
 import { board } from '../parts/board.js';
-import { inRangeAndEver } from '../parts/counts.js';
+import { countEver, inRangeAndEver } from '../parts/counts.js';
 import { LIMITS } from '../parts/limits.js';
 import {
   AGO,
@@ -16,7 +16,7 @@ import {
   yesOrNo,
 } from '../parts/looks.js';
 import { lines, type Query, stat } from '../parts/panels.js';
-import { AHEAD, asTime, column, own, ownTrend, sumBy } from '../parts/promql.js';
+import { asTime, column, own, ownRate, ownTrend, sumBy } from '../parts/promql.js';
 import { table } from '../parts/table.js';
 import { BOTH } from './shared.js';
 
@@ -33,6 +33,12 @@ const ofExporters = (expression: string, select = own): string =>
 
 const perExporter = (metric: Metric): string => sumBy(EXPORTER, own(metric));
 const byInstance = (expr: string): Query[] => [{ title: '{{instance}}', expr }];
+
+/** A destination that fails has spans waiting for it, and one that has never been tried has none. */
+const NOT_TRIED = 2;
+const destinationState = `(${own(HEALTH.destinationUp)} == 0 and ${own(HEALTH.spansPending)} == 0) + ${NOT_TRIED}
+or ${own(HEALTH.destinationUp)}`;
+const DESTINATION_STATE = yesOrNo('green', 'red', { [NOT_TRIED]: { text: 'Not tried', color: 'text' } });
 
 const now = [
   stat(
@@ -61,9 +67,9 @@ const now = [
   ),
   stat(
     'Destinations up',
-    "Whether every trace destination's last request succeeded.",
-    GOOD,
-    `min(${own(HEALTH.destinationUp)})`,
+    "Whether every trace destination's last request succeeded. One is not tried until there is a span to send.",
+    DESTINATION_STATE,
+    `min(${destinationState})`,
   ),
   stat(
     'Spans pending',
@@ -86,6 +92,7 @@ const exporters = table('Exporters', 'Each exporter that is reporting.', {
     { title: 'Files pending', expr: perExporter(HEALTH.filesPending) },
     { title: 'Open runs', expr: perExporter(HEALTH.openRuns) },
     { title: 'State size', expr: perExporter(HEALTH.stateSize), look: BYTES },
+    { title: 'Disk free', expr: perExporter(HEALTH.diskFree), look: BYTES },
   ],
 }).height(5);
 
@@ -135,7 +142,7 @@ const delivery = [
     {
       labels: ['instance', 'destination'],
       columns: [
-        { title: 'Up', expr: sumBy(DESTINATION, own(HEALTH.destinationUp)), look: GOOD },
+        { title: 'Up', expr: sumBy(DESTINATION, destinationState), look: DESTINATION_STATE },
         { title: 'Sent', expr: sumBy(DESTINATION, own(HEALTH.spansSent)) },
         { title: 'Pending', expr: sumBy(DESTINATION, own(HEALTH.spansPending)) },
         { title: 'Dropped', expr: sumBy(DESTINATION, own(HEALTH.spansDropped)), look: NONE_IS_BEST },
@@ -150,7 +157,7 @@ const recording = [
     `Times that a value was counted under __other__ because its label had reached the cap. ${BOTH}`,
     NONE_IS_BEST,
     // The series starts with the first fold, while every suite has the other from its start.
-    inRangeAndEver((count) => `(${count(RESULTS.folded)})\nor (${count(RESULTS.revised)}) * 0`),
+    inRangeAndEver((count) => `${count(RESULTS.folded)}\nor ${countEver(RESULTS.revised)} * 0`),
   ),
   stat(
     'Results revised',
@@ -165,7 +172,7 @@ const resources = [
     'CPU',
     'As a share of one core, between the last two scrapes of each interval.',
     SHARE,
-    byInstance(ofExporters(`irate(${own(HEALTH.cpu)}[$__rate_interval]${AHEAD})`, ownTrend)),
+    byInstance(ofExporters(ownRate(HEALTH.cpu), ownTrend)),
   ),
   lines('Memory', 'Resident memory.', BYTES, byInstance(ofExporters(ownTrend(HEALTH.memory), ownTrend))),
   lines('State size', 'Size of the ledger on disk.', BYTES, byInstance(ownTrend(HEALTH.stateSize))),

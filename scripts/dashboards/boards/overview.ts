@@ -1,7 +1,14 @@
 import { RUNS, STEPS, TESTS } from '../../../src/metrics/results/catalogue.js';
 import { CACHE_TRENDS, LATEST, SUITE_TRENDS, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
 import { board } from '../parts/board.js';
-import { countEver, countInBar, countInRange, inRangeAndEver, quantile } from '../parts/counts.js';
+import {
+  countEver,
+  countInBar,
+  countInRange,
+  inRangeAndEver,
+  quantile,
+  ratioInRangeAndEver,
+} from '../parts/counts.js';
 import { LIMITS } from '../parts/limits.js';
 import { drillDown } from '../parts/links.js';
 import {
@@ -17,6 +24,7 @@ import {
 import { bars, lines, stat } from '../parts/panels.js';
 import { asTime, column, FAILURES, howMany, JUDGED, ratio, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, table } from '../parts/table.js';
+import { causes, declines } from './explanations.js';
 import {
   BOTH,
   cacheRatio,
@@ -120,11 +128,9 @@ const totals = [
     'Pass ratio',
     `Passed tests over those that were neither skipped nor blocked. Safety clips are left out, since counters cannot tell the untrusted ones. ${BOTH}`,
     PASS_RATIO,
-    inRangeAndEver((count) =>
-      ratio(
-        count(TESTS.tests, { match: { outcome: 'passed', format: '!halos' } }),
-        count(TESTS.tests, { match: { outcome: JUDGED, format: '!halos' } }),
-      ),
+    ratioInRangeAndEver(
+      (count) => count(TESTS.tests, { match: { outcome: 'passed', format: '!halos' } }),
+      (count) => count(TESTS.tests, { match: { outcome: JUDGED, format: '!halos' } }),
     ),
   ),
 ];
@@ -206,7 +212,7 @@ const latency = [
 export const overview = board('overview', {
   description: 'Whether the suites pass, what ran, and the way from a failure to its span.',
   rows: {
-    'Is everything passing?': [now, [suites]],
+    'Is everything passing?': [now, [suites], [causes()], [declines]],
     'What ran?': [totals, overTime, reasons],
     'Which runs, and what failed in them?': [[recentRuns()], [latestFailures()]],
     'How long does it take?': [latency],

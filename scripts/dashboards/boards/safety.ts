@@ -18,8 +18,8 @@ import {
   VERDICT_COLOURS,
   yesOrNo,
 } from '../parts/looks.js';
-import { bars, lines, type Panel, stat } from '../parts/panels.js';
-import { asTime, column, howMany, series, sumBy, trend } from '../parts/promql.js';
+import { bars, exemplarGraph, lines, type Panel, stat } from '../parts/panels.js';
+import { asTime, column, howMany, runningTotal, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, type Column, table } from '../parts/table.js';
 import { BOTH } from './shared.js';
 
@@ -102,32 +102,31 @@ function scenarioTable(title: string, description: string, columns: Column[], re
   );
 }
 
-const scenarios = scenarioTable(
-  'Scenarios',
-  'Clip verdicts, and how well the alarm matched the ground truth.',
-  [
-    { title: 'Ended', expr: asTime(column(SAFETY.lastRun)), look: AGO },
-    figure('Trusted', SAFETY.trusted, yesOrNo('green', 'red')),
-    {
-      title: 'Last trusted',
-      expr: asTime(`max without (commit, trace_id, span_id) (${series(VERDICTS.time)})`),
-      look: AGO,
-    },
-    figure('Unmute correct', DIRECTIONS.unmute.correct, CORRECT.unmute),
-    figure('PASS', SAFETY.verdicts, COUNT, { verdict: 'pass' }),
-    figure('NEAR', SAFETY.verdicts, NONE_IS_BEST, { verdict: 'near' }),
-    figure('FAIL', SAFETY.verdicts, NONE_IS_GOOD, { verdict: 'fail' }),
-    figure('Not analysed', SAFETY.verdicts, NONE_IS_BEST, { verdict: 'error' }),
-    figure('Pass ratio', SAFETY.pass, CLIP_PASS_RATIO),
-    figure('Mean match', SAFETY.matchMean, atLeast(SHARE, LIMITS.meanMatch)),
-    figure('Median match', SAFETY.matchMedian, atLeast(SHARE, LIMITS.medianMatch)),
-    figure('Worst match', SAFETY.matchMin, MATCH),
-    figure('Missed intervals', SAFETY.missedIntervals),
-    figure('Counter drift', SAFETY.counterDrift, yesOrNo('orange', 'text')),
-  ],
-);
+const scenarios = scenarioTable('Scenarios', 'Whether each can be trusted, and the verdicts on its clips.', [
+  { title: 'Ended', expr: asTime(column(SAFETY.lastRun)), look: AGO },
+  figure('Trusted', SAFETY.trusted, yesOrNo('green', 'red')),
+  {
+    title: 'Last trusted',
+    expr: asTime(`max without (commit, trace_id, span_id) (${series(VERDICTS.time)})`),
+    look: AGO,
+  },
+  figure('Unmute correct', DIRECTIONS.unmute.correct, CORRECT.unmute),
+  figure('PASS', SAFETY.verdicts, COUNT, { verdict: 'pass' }),
+  figure('NEAR', SAFETY.verdicts, NONE_IS_BEST, { verdict: 'near' }),
+  figure('FAIL', SAFETY.verdicts, NONE_IS_GOOD, { verdict: 'fail' }),
+  figure('Not analysed', SAFETY.verdicts, NONE_IS_BEST, { verdict: 'error' }),
+  figure('Pass ratio', SAFETY.pass, CLIP_PASS_RATIO),
+]).height(7);
 
-function directionLine(direction: MuteDirection, meaning: string, wrongFrames: Metric): Panel[] {
+const matches = scenarioTable('Match by scenario', 'How well the alarm matched the ground truth.', [
+  figure('Mean match', SAFETY.matchMean, atLeast(SHARE, LIMITS.meanMatch)),
+  figure('Median match', SAFETY.matchMedian, atLeast(SHARE, LIMITS.medianMatch)),
+  figure('Worst match', SAFETY.matchMin, MATCH),
+  figure('Missed intervals', SAFETY.missedIntervals),
+  figure('Counter drift', SAFETY.counterDrift, yesOrNo('orange', 'text')),
+]).height(7);
+
+function directionLines(direction: MuteDirection, meaning: string, wrongFrames: Metric): Panel[][] {
   const { correct, frames, targeted, worstLag, neverReacted } = DIRECTIONS[direction];
   const name = direction === 'mute' ? 'Mute' : 'Unmute';
   return [
@@ -138,14 +137,14 @@ function directionLine(direction: MuteDirection, meaning: string, wrongFrames: M
       figure('Worst lag', worstLag, LAG[direction]),
       figure('Never', neverReacted, NONE_IS_GOOD),
       figure('Designed for it', targeted, yesOrNo('text', 'text')),
-    ]),
+    ]).height(7),
     lines(
       `${name} correct over time`,
       `${meaning} An untrusted run is drawn only until there is a trusted one.`,
       CORRECT[direction],
       [{ title: '{{suite}} {{scenario}}', expr: `min by (suite, scenario) (${trend(correct, CHOSEN)})` }],
     ),
-  ];
+  ].map((panel) => [panel]);
 }
 
 const TRIPWIRE = atLeast(SHARE, LIMITS.tripwireDetection);
@@ -164,7 +163,7 @@ const analytics = scenarioTable(
 );
 
 const scenarioSpans = column(SAFETY.trace, {}, CHOSEN);
-const raisedBanners = `(${chosen(SAFETY.banner)} == 1) * ignoring (banner, trace_id, span_id) group_left (trace_id, span_id) ${scenarioSpans}`;
+const raisedBanners = `(${chosen(SAFETY.banner)} == 1) * ignoring (banner, trace_id, span_id) group_left (trace_id, span_id) ${SAFETY.trace.name}`;
 
 const banners = table(
   'Validity banners',
@@ -202,16 +201,21 @@ function perception(objectClass: ObjectClass): Panel {
 const clips = [
   bars(
     'Clips by verdict',
-    'Clips graded in each interval. An exemplar opens the trace of one.',
+    'Clips graded in each interval.',
     COUNT,
     [
       {
         title: '{{verdict}}',
         expr: countInBar(SAFETY.clips, { by: ['verdict'], match: CHOSEN }),
-        exemplars: true,
       },
     ],
     { colours: VERDICT_COLOURS },
+  ),
+  exemplarGraph(
+    'Clips so far',
+    'The running total. Each dot at the foot is an exemplar, which opens the trace of a clip.',
+    { title: '{{verdict}}', expr: runningTotal(SAFETY.clips, 'verdict', CHOSEN) },
+    VERDICT_COLOURS,
   ),
   breakdown(
     'Clips in all runs',
@@ -229,20 +233,21 @@ export const safety = board('safety', {
     'Does the alarm sound when it should?': [
       now,
       [scenarios],
-      directionLine(
+      [matches],
+      ...directionLines(
         'unmute',
         'Of the frames in which the alarm should sound, the share in which it did.',
         SAFETY.overMute,
       ),
     ],
     'Is it silent when it should be?': [
-      directionLine(
+      ...directionLines(
         'mute',
         'Of the frames in which the alarm should be silent, the share in which it was.',
         SAFETY.underMute,
       ),
     ],
-    'Can the inputs be trusted?': [[analytics, banners], [perception('person')], [perception('forklift')]],
+    'Can the inputs be trusted?': [[analytics], [banners], [perception('person')], [perception('forklift')]],
     'What was graded?': [clips],
   },
 });

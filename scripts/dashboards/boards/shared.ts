@@ -47,7 +47,8 @@ export function recentRuns(spans = column(LATEST.runEnd)): Panel {
     columns: [
       { title: 'Tests', expr: column(LATEST.runTests) },
       { title: 'Pass ratio', expr: column(LATEST.runPassRatio), look: PASS_RATIO },
-      { title: 'Cache hit ratio', expr: column(LATEST.runHitRatio), look: SHARE },
+      { title: 'Replay ratio', expr: column(LATEST.runReplayRatio), look: REPLAY_RATIO },
+      { title: 'Hit ratio', expr: column(LATEST.runHitRatio), look: SHARE },
       { title: 'Duration', expr: column(LATEST.runDuration), look: SECONDS },
     ],
     sortBy: 'Ended',

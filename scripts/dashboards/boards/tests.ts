@@ -1,6 +1,7 @@
 import { ACTIONS, STEPS, TESTS } from '../../../src/metrics/results/catalogue.js';
 import { STEP_TRENDS, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
 import { board, labelVariable } from '../parts/board.js';
+import { headingOf, STEP_NUMBER } from '../parts/columns.js';
 import { countInBar, inRangeAndEver } from '../parts/counts.js';
 import {
   atMost,
@@ -12,9 +13,10 @@ import {
   SHARE,
   STATE_COLOURS,
 } from '../parts/looks.js';
-import { bars, lines, type Panel, stat } from '../parts/panels.js';
-import { column, FAILURES, type Match, series, sumBy, trend } from '../parts/promql.js';
+import { bars, exemplarGraph, lines, type Panel, stat } from '../parts/panels.js';
+import { column, FAILURES, type Match, runningTotal, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, type Column, table, type TableOptions } from '../parts/table.js';
+import { causes, longestTests, owners, slowdowns } from './explanations.js';
 import { BOTH, latestFailures, PASS_RATIO, TEST_LABELS, testsInState, TO_TEST } from './shared.js';
 
 const CHOSEN = { test: '$test' };
@@ -98,16 +100,21 @@ const overTime = [
   ),
   bars(
     'Failures over time',
-    'Executions that count against the pass ratio, in each interval. An exemplar opens the trace of one.',
+    'Executions that count against the pass ratio, in each interval.',
     COUNT,
     [
       {
         title: '{{outcome}}',
         expr: countInBar(TESTS.tests, { by: ['outcome'], match: { outcome: FAILURES } }),
-        exemplars: true,
       },
     ],
     { colours: OUTCOME_COLOURS },
+  ),
+  exemplarGraph(
+    'Failures so far',
+    'The running total. Each dot at the foot is an exemplar, which opens the trace of a failure.',
+    { title: '{{outcome}}', expr: runningTotal(TESTS.tests, 'outcome', { outcome: FAILURES }) },
+    OUTCOME_COLOURS,
   ),
 ];
 
@@ -178,6 +185,8 @@ export const tests = board('tests', {
   rows: {
     'Which tests need attention?': [
       now,
+      [causes()],
+      [owners],
       [
         testTable(
           'Broken, flaky and fixed tests',
@@ -203,7 +212,7 @@ export const tests = board('tests', {
           'Steps of the chosen tests',
           'The worst tests have all their steps here, and others only their slowest or most failing.',
           series(STEP_TRENDS.info, CHOSEN),
-          ['Suite', 'Test', 'Step number'],
+          [...TEST_LABELS, STEP_NUMBER].map(headingOf),
         ),
       ],
       [latestFailures('Latest failures of the chosen tests', CHOSEN)],
@@ -226,6 +235,6 @@ export const tests = board('tests', {
         ),
       ],
     ],
-    'Where does the effort go?': [effort, breakdowns],
+    'Where does the effort go?': [effort, [slowdowns], [longestTests], breakdowns],
   },
 });

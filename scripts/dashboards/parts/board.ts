@@ -61,7 +61,10 @@ export function board(
     .refresh('1m')
     .links((Object.keys(BOARDS) as BoardName[]).filter((other) => other !== name).map(linkToBoard))
     .variables([
-      new DatasourceVariableBuilder('datasource').label('Data source').type('prometheus'),
+      new DatasourceVariableBuilder('datasource')
+        .label('Data source')
+        .type('prometheus')
+        .current({ text: 'default', value: 'default' }),
       labelVariable('job', 'Job', HEALTH.build.name),
       labelVariable('instance', 'Instance', `${HEALTH.build.name}{job=~"$job"}`),
       labelVariable('suite', 'Suite', own(RUNS.runs)),

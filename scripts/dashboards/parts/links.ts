@@ -50,6 +50,8 @@ export function drillDown(name: BoardName, ...labels: string[]): CellLink {
 /** The cell holds a whole URL, which must not be encoded again. */
 export const OPEN_TRACE: CellLink = { title: 'Open the span', url: '${__value.raw:raw}', targetBlank: true };
 
+export const OPEN_COMMITS: CellLink = { ...OPEN_TRACE, title: 'See the commits since the last pass' };
+
 const TEMPLATE = `topk(1, max by (template) (${own(HEALTH.traceLink)}))
     or on () label_replace(vector(1), "template", "$jaeger_url/trace/{trace_id}?uiFind={span_id}", "", "")`;
 

@@ -4,6 +4,7 @@ import {
   ThresholdsConfigBuilder,
   ThresholdsMode,
   type ValueMapping,
+  type ValueMappingResult,
 } from '@grafana/grafana-foundation-sdk/dashboard';
 import type { TestState } from '../../../src/history/index.js';
 import type { Outcome } from '../../../src/model/index.js';
@@ -83,8 +84,12 @@ export function colouredValues(colours: Record<string, string>): ValueMapping[] 
 }
 
 /** For a gauge that is 1 or 0. */
-export function yesOrNo(yes: string, no: string): Look {
-  const options = { 1: { text: 'Yes', color: yes, index: 0 }, 0: { text: 'No', color: no, index: 1 } };
+export function yesOrNo(yes: string, no: string, others: Record<number, ValueMappingResult> = {}): Look {
+  const options = {
+    1: { text: 'Yes', color: yes, index: 0 },
+    0: { text: 'No', color: no, index: 1 },
+    ...others,
+  };
   return { unit: 'none', mappings: [{ type: MappingType.ValueToText, options }] };
 }
 

@@ -1,10 +1,14 @@
 import * as common from '@grafana/grafana-foundation-sdk/common';
-import { FieldColorBuilder, FieldColorModeId } from '@grafana/grafana-foundation-sdk/dashboard';
+import {
+  type DataTransformerConfig,
+  FieldColorBuilder,
+  FieldColorModeId,
+} from '@grafana/grafana-foundation-sdk/dashboard';
 import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as StatBuilder } from '@grafana/grafana-foundation-sdk/stat';
 import type { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as GraphBuilder } from '@grafana/grafana-foundation-sdk/timeseries';
-import { type Look, thresholdsOf } from './looks.js';
+import { COUNT, type Look, thresholdsOf } from './looks.js';
 
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 
@@ -17,7 +21,8 @@ export interface Query {
   /** In a graph it may name labels, as in `{{suite}}`. */
   title: string;
   expr: string;
-  exemplars?: boolean;
+  /** In a stat or a table, a second query by which Grafana divides this one. */
+  over?: string;
 }
 
 export function refIdOf(index: number): string {
@@ -26,6 +31,11 @@ export function refIdOf(index: number): string {
 
 export function target(expr: string, index: number): DataqueryBuilder {
   return new DataqueryBuilder().refId(refIdOf(index)).datasource(DATASOURCE).expr(expr);
+}
+
+/** Adds a field that is one field over another. */
+export function division(alias: string, left: string, right: string): DataTransformerConfig {
+  return { id: 'calculateField', options: { mode: 'binary', binary: { left, operator: '/', right }, alias } };
 }
 
 export function describe<Builder extends Panel>(
@@ -44,11 +54,32 @@ export function describe<Builder extends Panel>(
 /** One figure, or a few named ones, as of the end of the range. */
 export function stat(title: string, description: string, look: Look, figures: string | Query[]): Panel {
   const queries = typeof figures === 'string' ? [{ title, expr: figures }] : figures;
-  return describe(new StatBuilder(), title, description, look)
+  const termsOf = ({ title: name, expr, over }: Query): Query[] =>
+    over === undefined
+      ? [{ title: name, expr }]
+      : [
+          { title: `${name}, part`, expr },
+          { title: `${name}, whole`, expr: over },
+        ];
+  const panel = describe(new StatBuilder(), title, description, look);
+  const divided = queries.filter(({ over }) => over !== undefined);
+  for (const { title: name } of divided)
+    panel.withTransformation(division(name, `${name}, part`, `${name}, whole`));
+  if (divided.length > 0) {
+    const excludeByName = Object.fromEntries(divided.flatMap(termsOf).map((term) => [term.title, true]));
+    const indexByName = Object.fromEntries(queries.map((query, index) => [query.title, index]));
+    panel.withTransformation({ id: 'organize', options: { excludeByName, indexByName } });
+  }
+  return panel
     .height(4)
-    .targets(queries.map((query, index) => target(query.expr, index).instant().legendFormat(query.title)))
+    .targets(
+      queries
+        .flatMap(termsOf)
+        .map((query, index) => target(query.expr, index).instant().legendFormat(query.title)),
+    )
     .reduceOptions(new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']).values(false))
     .colorScheme(new FieldColorBuilder().mode(FieldColorModeId.Thresholds))
+    .wideLayout(false)
     .graphMode(common.BigValueGraphMode.None)
     .textMode(queries.length > 1 ? common.BigValueTextMode.ValueAndName : common.BigValueTextMode.Value);
 }
@@ -58,6 +89,7 @@ interface GraphOptions {
   colours?: Record<string, string>;
   /** Draws the last query against an axis of its own. */
   rightAxis?: Look;
+  exemplars?: boolean;
 }
 
 function graph(
@@ -67,8 +99,11 @@ function graph(
   queries: Query[],
   options: GraphOptions,
 ): GraphBuilder {
-  const targets = queries.map(({ expr, title: legend, exemplars = false }, index) =>
-    target(expr, index).range().legendFormat(legend).exemplar(exemplars),
+  const targets = queries.map(({ expr, title: legend }, index) =>
+    target(expr, index)
+      .range()
+      .legendFormat(legend)
+      .exemplar(options.exemplars ?? false),
   );
   const panel = describe(new GraphBuilder(), title, description, look)
     .height(TALL)
@@ -114,6 +149,22 @@ export function lines(
     .lineInterpolation(common.LineInterpolation.StepAfter)
     .lineWidth(2)
     .spanNulls(true);
+}
+
+/** Prometheus takes up to 11,000. */
+const FINEST = 10_000;
+
+/**
+ * A running total, with its exemplars. Grafana rounds the end of their query down to the step, so a graph of wide bars
+ * would lack the newest.
+ */
+export function exemplarGraph(
+  title: string,
+  description: string,
+  query: Query,
+  colours: Record<string, string>,
+): Panel {
+  return lines(title, description, COUNT, [query], { colours, exemplars: true }).maxDataPoints(FINEST);
 }
 
 /** Few enough for each interval to hold some runs. */

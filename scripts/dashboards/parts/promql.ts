@@ -4,8 +4,8 @@ import { isFailure, isJudged, type Outcome, OUTCOMES } from '../../../src/model/
 /** A list matches any of its values. One value that starts with `$` is a variable, which may hold several. After `!` comes a pattern that must not match. */
 export type Match = Record<string, string | readonly string[]>;
 
-const TARGET = 'job=~"$job", instance=~"$instance"';
-export const SCOPE = `${TARGET}, suite=~"$suite", ref_kind=~"$ref_kind"`;
+const TARGET = 'job=~"$job",instance=~"$instance"';
+export const SCOPE = `${TARGET},suite=~"$suite",ref_kind=~"$ref_kind"`;
 
 export const JUDGED: Outcome[] = OUTCOMES.filter(isJudged);
 export const FAILURES: Outcome[] = OUTCOMES.filter(isFailure);
@@ -20,7 +20,7 @@ function matcher([name, value]: [string, Match[string]]): string {
 
 /** The series of a result metric that the dashboard's variables select. */
 export function series({ name }: Pick<Metric, 'name'>, match: Match = {}): string {
-  return `${name}{${[SCOPE, ...Object.entries(match).map(matcher)].join(', ')}}`;
+  return `${name}{${[SCOPE, ...Object.entries(match).map(matcher)].join()}}`;
 }
 
 /** The series of one of the exporter's own metrics. */
@@ -43,9 +43,19 @@ function last(selector: string, range = '$__rate_interval'): string {
   return `last_over_time(${selector}[${range}]${AHEAD})`;
 }
 
-/** One of the exporter's own gauges, for a graph. */
+/** One of the exporter's own gauges, for a graph. Samples may be further apart than the data source says. */
 export function ownTrend(metric: Metric): string {
-  return last(own(metric));
+  return `(${last(own(metric))} or ${own(metric)})`;
+}
+
+/** A counter's running total, for a graph. */
+export function runningTotal(metric: Metric, by: string, match: Match): string {
+  return sumBy([by], last(series(metric, match)));
+}
+
+/** The rate of one of the exporter's own counters, which needs two samples. */
+export function ownRate(metric: Metric): string {
+  return `(irate(${own(metric)}[$__rate_interval]${AHEAD}) or irate(${own(metric)}[5m]))`;
 }
 
 /** A backfill repeats an unchanged gauge once a day. */
@@ -55,7 +65,7 @@ const BACKFILL_GAP = '25h';
 export function trend(metric: Pick<Metric, 'name'>, match?: Match): string {
   const gauge = series(metric, match);
   return `(${last(gauge)}
-  or (${last(gauge, BACKFILL_GAP)} unless on (job, instance) ${last(own(HEALTH.build), BACKFILL_GAP)}))`;
+or ${last(gauge, BACKFILL_GAP)} unless on(job,instance) ${last(HEALTH.build.name, BACKFILL_GAP)})`;
 }
 
 export function sumBy(labels: readonly string[], expression: string): string {

@@ -1,25 +1,15 @@
-import { TableCellDisplayMode, TableSortByFieldStateBuilder } from '@grafana/grafana-foundation-sdk/common';
-import { type DynamicConfigValue, MappingType } from '@grafana/grafana-foundation-sdk/dashboard';
+import { TableSortByFieldStateBuilder } from '@grafana/grafana-foundation-sdk/common';
 import { PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder } from '@grafana/grafana-foundation-sdk/table';
 import type { Metric } from '../../../src/metrics/index.js';
+import { headingOf, propertiesOfFigure, propertiesOfLabel, STEP_NUMBER } from './columns.js';
 import { type Count, inRangeAndEver } from './counts.js';
 import { type CellLink, OPEN_TRACE, withTraceLink } from './links.js';
-import {
-  colouredValues,
-  COUNT,
-  type Look,
-  OUTCOME_COLOURS,
-  STATE_COLOURS,
-  thresholdsOf,
-  VERDICT_COLOURS,
-} from './looks.js';
-import { describe, type Panel, refIdOf, TALL, target } from './panels.js';
+import { COUNT, type Look } from './looks.js';
+import { describe, division, type Panel, type Query, refIdOf, TALL, target } from './panels.js';
 import type { Match } from './promql.js';
 
-export interface Column {
-  title: string;
-  expr: string;
+export interface Column extends Query {
   look?: Look;
 }
 
@@ -37,7 +27,7 @@ export interface TableOptions {
   labels: readonly string[];
   spans?: Spans;
   columns: readonly Column[];
-  /** The column whose largest values come first, or several that rise. */
+  /** The column whose largest values come first, or several that rise. By default, the labels rise. */
   sortBy?: string | readonly string[];
   links?: Record<string, CellLink[]>;
   hidden?: readonly string[];
@@ -55,40 +45,6 @@ const HIDDEN = [
   'template',
   ...SPAN_LABELS,
 ];
-const LABEL_COLOURS: Record<string, Record<string, string> | undefined> = {
-  outcome: OUTCOME_COLOURS,
-  state: STATE_COLOURS,
-  verdict: { ...OUTCOME_COLOURS, ...VERDICT_COLOURS },
-};
-const STEP_NUMBER = 'step_number';
-const WIDE_LABELS = ['test', 'step', 'folder'];
-const COLOURED_TEXT = { id: 'custom.cellOptions', value: { type: TableCellDisplayMode.ColorText } };
-
-function headingOf(label: string): string {
-  return label === 'link' ? 'Trace' : label.charAt(0).toUpperCase() + label.slice(1).replaceAll('_', ' ');
-}
-
-function propertiesOfLook(look: Look): DynamicConfigValue[] {
-  return [
-    { id: 'unit', value: look.unit },
-    ...(look.decimals === undefined ? [] : [{ id: 'decimals', value: look.decimals }]),
-    ...(look.thresholds ? [{ id: 'thresholds', value: thresholdsOf(look).build() }, COLOURED_TEXT] : []),
-    ...(look.mappings ? [{ id: 'mappings', value: look.mappings }, COLOURED_TEXT] : []),
-  ];
-}
-
-function propertiesOfLabel(label: string, links: CellLink[] | undefined): DynamicConfigValue[] {
-  const colours = LABEL_COLOURS[label];
-  const open = { type: MappingType.RegexToText, options: { pattern: '.+', result: { text: 'Open' } } };
-  return [
-    // A label such as a commit may look like a number, and must not be written as one.
-    { id: 'unit', value: label === STEP_NUMBER ? 'none' : 'string' },
-    ...(colours ? [{ id: 'mappings', value: colouredValues(colours) }, COLOURED_TEXT] : []),
-    ...(label === 'link' ? [{ id: 'mappings', value: [open] }] : []),
-    ...(WIDE_LABELS.includes(label) ? [{ id: 'custom.minWidth', value: 260 }] : []),
-    ...(links ? [{ id: 'links', value: links }] : []),
-  ];
-}
 
 /** The spans, then the columns for those rows alone, so that no row is without its link. */
 function queriesOf({ spans, columns }: TableOptions): (Partial<Column> & { expr: string })[] {
@@ -106,9 +62,12 @@ function queriesOf({ spans, columns }: TableOptions): (Partial<Column> & { expr:
 /** Instant queries, merged into one row for each set of labels. */
 export function table(title: string, description: string, options: TableOptions): Panel {
   const queries = queriesOf(options);
-  const values = queries.map((query, index) => ({
+  const exprs = queries.flatMap(({ expr, over }) => (over === undefined ? [expr] : [expr, over]));
+  const fields = exprs.map((_, index) => (exprs.length > 1 ? `Value #${refIdOf(index)}` : 'Value'));
+  const fieldOf = (expr: string): string => fields[exprs.indexOf(expr)] ?? '';
+  const values = queries.map((query) => ({
     ...query,
-    field: queries.length > 1 ? `Value #${refIdOf(index)}` : 'Value',
+    field: query.over === undefined ? fieldOf(query.expr) : `${fieldOf(query.expr)} divided`,
   }));
   const labels = [...(options.spans ? ['link'] : []), ...options.labels];
   const links: TableOptions['links'] = { ...options.links, link: [OPEN_TRACE] };
@@ -116,21 +75,23 @@ export function table(title: string, description: string, options: TableOptions)
     ...labels.map((label) => ({
       field: label,
       heading: headingOf(label),
-      properties: propertiesOfLabel(label, links[label]),
+      properties: propertiesOfLabel(label, options.labels, links[label]),
     })),
-    ...values.flatMap(({ field, title: heading, look }) =>
-      heading === undefined ? [] : [{ field, heading, properties: propertiesOfLook(look ?? COUNT) }],
+    ...values.flatMap(({ field, title: heading, look = COUNT }) =>
+      heading === undefined ? [] : [{ field, heading, properties: propertiesOfFigure(heading, look) }],
     ),
   ];
-  const hidden = [...HIDDEN, ...(options.hidden ?? []), ...values.map(({ field }) => field)].filter(
+  const hidden = [...HIDDEN, ...(options.hidden ?? []), ...fields].filter(
     (name) => !shown.some(({ field }) => field === name),
   );
   const panel = describe(new PanelBuilder(), title, description, { unit: 'none' })
     .height(TALL)
-    .targets(queries.map(({ expr }, index) => target(expr, index).instant().format(PromQueryFormat.Table)))
-    .minWidth(90)
+    .targets(exprs.map((expr, index) => target(expr, index).instant().format(PromQueryFormat.Table)))
+    .minWidth(150)
     .filterable(true)
     .withTransformation({ id: 'merge', options: {} });
+  for (const { field, expr, over } of values)
+    if (over !== undefined) panel.withTransformation(division(field, fieldOf(expr), fieldOf(over)));
   // As text, step 10 would sort before step 2.
   if (labels.includes(STEP_NUMBER)) {
     const conversions = [{ targetField: STEP_NUMBER, destinationType: 'number' }];
@@ -145,7 +106,7 @@ export function table(title: string, description: string, options: TableOptions)
     },
   });
   for (const { heading, properties } of shown) panel.overrideByName(heading, properties);
-  const { sortBy = [] } = options;
+  const { sortBy = options.labels.map(headingOf) } = options;
   const isFalling = typeof sortBy === 'string';
   return panel.sortBy(
     [sortBy].flat().map((heading) => new TableSortByFieldStateBuilder().displayName(heading).desc(isFalling)),
