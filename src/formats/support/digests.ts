@@ -28,8 +28,9 @@ export class Digests<T> {
 
   /** `digest` returns `undefined` for a file of another kind. */
   constructor(
-    private readonly names: RegExp,
+    private readonly names: Pick<RegExp, 'test'>,
     private readonly digest: (file: SourceFile, context: ReadContext) => T[] | undefined,
+    private readonly weigh: (item: T) => number = () => 1,
   ) {}
 
   /** Empty for a file that is broken. */
@@ -44,7 +45,7 @@ export class Digests<T> {
     const file = folder.file(path);
     const digest = file && file.size > 0 ? unlessBroken(() => this.digest(file, context), []) : [];
     memory.files.set(path, { version, digest });
-    memory.weight += 1 + (digest?.length ?? 0);
+    memory.weight += (digest ?? []).reduce((sum, item) => sum + this.weigh(item), 1);
     return digest;
   }
 
