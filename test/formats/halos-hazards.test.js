@@ -310,7 +310,7 @@ describe('where reports are found', () => {
     const folder = new DiskFolder(root, LIMITS.fileBytes);
     const read = (path) => halos.read(folder.file(join(root, path)), { folder, options: {} });
     const opened = vi.spyOn(SourceFile.prototype, 'withDescriptor');
-    expect(read(`${SWEEP}/junit.xml`)).toBeUndefined();
+    expect(halos.recognise(folder.file(join(root, SWEEP, 'junit.xml')))).toBe('no');
     expect(opened).not.toHaveBeenCalled();
     expect(read(`${SWEEP}/pss.log`).claims).not.toContain(join(root, SWEEP, 'junit.xml'));
     const extensions = new Set(opened.mock.contexts.map(({ name }) => name.split('.').at(-1)));
