@@ -49,9 +49,8 @@ function selectorOf(metric: Metric, counted: Counted): string {
 }
 
 /** Joins a counter's series to those of its scope, which lack the counter's own labels. */
-function toScope(metric: Metric, { part }: Counted): string {
-  const labels = [...metric.labels.map(({ name }) => name), ...(part === 'bucket' ? ['le'] : [])];
-  return `ignoring(${labels.join()}) group_left()`;
+function toScope(metric: Metric): string {
+  return `ignoring(${metric.labels.map(({ name }) => name).join()}) group_left()`;
 }
 
 /**
@@ -76,13 +75,18 @@ function growthOf(metric: Metric, counted: Counted, period: Period): string {
   const byAge = SPLIT_BY_AGE.get(metric.name);
   const counter = byAge ?? metric;
   const name = nameOf(counter, counted);
-  const join = toScope(metric, counted);
+  const join = toScope(metric);
   const resumed = `${RESULTS.resumed.name}{counter="${counterLabelOf(counter)}"}`;
-  const isOld = `count_over_time(${name}${within}) >= bool ${join}\n(${samplesSinceOldResults(byAge !== undefined, period)})`;
+  // Buckets come and go with their count, which is far less to read.
+  const [witness, toWitness] =
+    counted.part === 'bucket'
+      ? [nameOf(counter, { part: 'count' }), 'ignoring(le) group_left() ']
+      : [name, ''];
+  const isOld = `count_over_time(${witness}${within}) >= bool ${join}\n(${samplesSinceOldResults(byAge !== undefined, period)})`;
   const atStart = [
     `last_over_time(${name}${before})`,
     ...(counted.part ? [] : [`min without(counter) (min_over_time(${resumed}${within}))`]),
-    `min_over_time(${name}${within}) * (${isOld})`,
+    `min_over_time(${name}${within}) * ${toWitness}(${isOld})`,
   ];
   const growth = `last_over_time(${selectorOf(counter, counted)}${within})\n- (${atStart.join('\nor ')})`;
   if (!byAge) return growth;
