@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3';
+import { isStorageError } from './errors.js';
 import { nextStamp } from './file/stamp.js';
 
 /** SQLite with each statement prepared once. */
@@ -79,8 +80,14 @@ export class Database {
     this.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', key, value);
   }
 
-  sizeBytes(): number {
-    return this.pragma('page_count') * this.pragma('page_size');
+  /** `undefined` where the file is too damaged to say, since a scrape must still be answered. */
+  sizeBytes(): number | undefined {
+    try {
+      return this.pragma('page_count') * this.pragma('page_size');
+    } catch (error) {
+      if (!isStorageError(error)) throw error;
+      return undefined;
+    }
   }
 
   /** Gives up to this many unused pages back to the file system. Returns whether there are more. */

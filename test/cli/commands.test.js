@@ -100,8 +100,8 @@ describe('inspect', () => {
     expect(JSON.parse(stdout)).toMatchObject({
       runs: [{}],
       problems: [
-        { path: join(cwd, 'shop/bad/report.json'), reason: 'truncated' },
         { path: join(cwd, 'nowhere'), reason: 'io_error', message: 'there is no such file or folder' },
+        { path: join(cwd, 'shop/bad/report.json'), reason: 'truncated' },
       ],
     });
   });

@@ -105,7 +105,9 @@ describe('a config', () => {
   });
 
   it('has every key in the manual', () => {
-    const manual = readFileSync(join(PROJECT, 'docs/configuration.md'), 'utf8');
+    const manual = ['configuration.md', 'guides/gate.md']
+      .map((page) => readFileSync(join(PROJECT, 'docs', page), 'utf8'))
+      .join('\n');
     const keysOf = (node = {}) => [
       ...Object.entries(node.properties ?? {}).flatMap(([key, child]) => [key, ...keysOf(child)]),
       ...[node.items, node.additionalProperties].filter(Boolean).flatMap(keysOf),

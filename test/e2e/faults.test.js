@@ -11,7 +11,8 @@ import { program } from '../support/programs.js';
 import { startReceiver } from '../support/receiver.js';
 import { T0 } from '../support/testpilot.js';
 
-const DISK_BYTES = 8 * 1024 * 1024;
+/** The state's log alone grows to 8 MB. */
+const DISK_BYTES = 24 * 1024 * 1024;
 
 const totalsOf = async (exporter) => totalsOn(await exporter.metrics());
 

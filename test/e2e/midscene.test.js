@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { noEvents } from '../faults/support/conditions.js';
 import { tempDir } from '../support/files.js';
 import { installProject, MODEL, runInProject, startShop } from '../support/midscene/index.js';
 import { program } from '../support/programs.js';
@@ -19,7 +20,7 @@ it("a change to a page that loses Midscene's cache raises the alert, which names
   await checkOut(1, 'read-write');
   rmSync(join(home, 'midscene_run/report'), { recursive: true });
   shop.modelCalls = 0;
-  const service = await startService({ dir: join(home, 'midscene_run') });
+  const service = await startService({ dir: join(home, 'midscene_run'), watchFunction: noEvents });
   const prometheus = await startPrometheus({
     exporters: [service.url],
     config: { rule_files: [join(RULES, '*.rules.yml')] },

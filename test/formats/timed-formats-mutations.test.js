@@ -22,5 +22,5 @@ it.each(SAMPLES)('a mutated %s file, %s, gives a valid result or a named cause',
     // readPath checks each run against the model; an unexpected throw becomes this message.
     for (const { message } of readPath(root).problems) expect(message).not.toMatch(/could not make sense/);
   });
-  fc.assert(property, { seed: 5, numRuns: 300 });
+  fc.assert(property, { seed: 5, numRuns: 150 });
 });

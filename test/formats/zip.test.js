@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -82,7 +83,7 @@ describeShared('real archives', () => {
   it.each(['inspect', 'playwright-trace'])(
     'unpacks every member in the %s corpus to its checksum',
     (name) => {
-      const folder = new DiskFolder(join(CORPUS, name), 2 ** 27);
+      const folder = new DiskFolder(realpathSync(join(CORPUS, name)), 2 ** 27);
       const files = folder.list(folder.root).map((entry) => folder.file(join(folder.root, entry.name)));
       const zips = files.filter((file) => file?.syntax() === 'zip').map(openZip);
       expect(zips.flatMap((zip) => zip.names.map(zip.read)).length).toBeGreaterThan(10);

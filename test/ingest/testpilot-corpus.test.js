@@ -51,7 +51,10 @@ describeShared('the TestPilot corpus', () => {
       fallbacks: metrics.sum('cache_fallback_steps_total'),
     }).toEqual(expected);
     expect(abandoned).toBe(name === 'killed-run' ? 1 : 0);
-    expect(metrics.sum('cache_hit_ratio', { window: 'last' })).toBe(expected.cached / expected.cacheEligible);
+    // A run that stopped early is in no window.
+    expect(metrics.sum('cache_hit_ratio', { window: 'last' })).toBe(
+      name === 'killed-run' ? undefined : expected.cached / expected.cacheEligible,
+    );
     expect(metrics.sum('runs_total')).toBe(1);
   });
 

@@ -34,7 +34,9 @@ export function damage(stateDirectory, ...tables) {
   const path = join(stateDirectory, 'ledger.db');
   const connection = new Sqlite(path, { readonly: true });
   const size = connection.pragma('page_size', { simple: true });
-  const find = connection.prepare('SELECT rootpage FROM sqlite_schema WHERE tbl_name = ?').pluck();
+  const find = connection
+    .prepare('SELECT rootpage FROM sqlite_schema WHERE tbl_name = ? AND rootpage > 0')
+    .pluck();
   const pages = tables.flatMap((table) => find.all(table));
   connection.close();
   const descriptor = openSync(path, 'r+');

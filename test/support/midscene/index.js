@@ -62,7 +62,8 @@ export async function startShop() {
     if (request.method !== 'POST')
       return response.setHeader('content-type', 'text/html').end(pageOf(shop.redesigned));
     const content = answerTo(JSON.parse(await text(request)).messages);
-    shop.modelCalls++;
+    // Midscene leaves this question, which it asks for its cache, out of the report.
+    if (!content.includes('isOrderSensitive')) shop.modelCalls++;
     response.setHeader('content-type', 'application/json').end(
       JSON.stringify({
         model: MODEL,
