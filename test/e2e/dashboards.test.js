@@ -191,10 +191,11 @@ describe.each(NAMES)('the %s dashboard, over a month of synthetic runs', (name) 
     );
     expect(tables.length).toBeGreaterThan(0);
     for (const { title } of tables) {
+      const rows = await board.table(title);
       const urls = (await board.links(title))
-        .filter((url) => !url.startsWith('/d/'))
+        .filter((url) => !url.startsWith('/d/') && !rows.some(({ Changes }) => Changes === url))
         .map((url) => new URL(url));
-      expect(urls.length, title).toBe((await board.table(title)).length);
+      expect(urls.length, title).toBe(rows.length);
       for (const { origin, pathname, search, searchParams } of urls) {
         expect(origin).toBe(jaeger.url);
         expect(search).toMatch(/&from=exporter%20link$/);

@@ -136,7 +136,10 @@ window.grafana = {
         Object.fromEntries(fields.map(({ state, values }) => [state.displayName, values[row] ?? undefined])),
       ),
       links: rows.flatMap((valueRowIndex) =>
-        fields.flatMap((field) => field.getLinks({ valueRowIndex }).map(({ href }) => href)),
+        fields
+          // An empty cell has no text to click.
+          .filter(({ values }) => (values[valueRowIndex] ?? '') !== '')
+          .flatMap((field) => field.getLinks({ valueRowIndex }).map(({ href }) => href)),
       ),
     };
   },
