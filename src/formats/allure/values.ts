@@ -1,6 +1,14 @@
-import { isPlausibleTime, type Outcome, type ResultNode } from '../../model/index.js';
+import type { Outcome, ResultNode } from '../../model/index.js';
 import type { Annotation } from '../support/annotations.js';
-import { asArray, asDuration, asNumber, asObjects, asText, type JsonObject } from '../support/json.js';
+import {
+  asArray,
+  asDuration,
+  asMoment,
+  asNumber,
+  asObjects,
+  asText,
+  type JsonObject,
+} from '../support/json.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
 
 const OUTCOMES = new Map<unknown, Outcome>([
@@ -15,14 +23,9 @@ export function outcomeOf({ status }: JsonObject): Outcome {
   return OUTCOMES.get(asText(status)?.toLowerCase()) ?? 'incomplete';
 }
 
-export function asEpoch(value: unknown): number | undefined {
-  const time = asNumber(value);
-  return time !== undefined && isPlausibleTime(time) ? time : undefined;
-}
-
 export function timesOf({ start, stop }: JsonObject): Pick<ResultNode, 'startTime' | 'durationMs'> {
   return {
-    startTime: asEpoch(start),
+    startTime: asMoment(start),
     durationMs: asDuration((asNumber(stop) ?? NaN) - (asNumber(start) ?? NaN)),
   };
 }

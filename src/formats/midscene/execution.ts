@@ -1,10 +1,10 @@
 import { parse } from 'yaml';
 import { didRun, isFailure, keyOf, type ResultNode, type Step } from '../../model/index.js';
 import { credentialsIn, looksLikePassword } from '../../model/redaction/words.js';
-import { asDuration, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
+import { asDuration, asMoment, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { privateTextIn } from '../support/private-text.js';
 import { someOf } from '../support/values.js';
-import { asMoment, readTask } from './task.js';
+import { readTask } from './task.js';
 
 /** One call of an agent, such as `aiTap`. */
 export interface Execution {

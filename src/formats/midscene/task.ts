@@ -1,16 +1,8 @@
-import {
-  type Action,
-  isPlausibleTime,
-  type Outcome,
-  type ResultNode,
-  type Step,
-  type StepCache,
-  type Usage,
-} from '../../model/index.js';
+import type { Action, Outcome, ResultNode, Step, StepCache, Usage } from '../../model/index.js';
 import {
   asCount,
   asDuration,
-  asNumber,
+  asMoment,
   asObject,
   asObjects,
   asText,
@@ -44,11 +36,6 @@ export interface TaskContext {
   /** A plan came before it in its execution. */
   isPlanned: boolean;
   secrets: string[];
-}
-
-export function asMoment(value: unknown): number | undefined {
-  const time = asNumber(value);
-  return time !== undefined && isPlausibleTime(time) ? time : undefined;
 }
 
 function periodOf(timing: JsonObject | undefined, from: string, to: string): ResultNode {

@@ -1,5 +1,5 @@
 import { type JSONVisitor, visit } from 'jsonc-parser';
-import { MAX_DURATION_MS, messageOf, UnreadableError } from '../../model/index.js';
+import { isPlausibleTime, MAX_DURATION_MS, messageOf, UnreadableError } from '../../model/index.js';
 import { checkRoomForJson } from './memory.js';
 import { describePosition } from './text.js';
 
@@ -100,4 +100,10 @@ export function asCount(value: unknown): number | undefined {
 export function asDuration(value: unknown): number | undefined {
   const ms = asNumber(value);
   return ms !== undefined && ms >= 0 && ms <= MAX_DURATION_MS ? ms : undefined;
+}
+
+/** A time in epoch milliseconds. */
+export function asMoment(value: unknown): number | undefined {
+  const time = asNumber(value);
+  return time !== undefined && isPlausibleTime(time) ? time : undefined;
 }
