@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { RunRecord } from '../../ledger/index.js';
 import { entryOf, isJudged } from '../../model/index.js';
+import { settingOfRun } from '../runs/benchmarks.js';
 import type { CaseFacts } from '../runs/case-facts.js';
 import type { Configuration } from '../runs/configuration-figures.js';
 import type { Execution, ExecutionTable, StepExecution } from '../runs/execution-table.js';
@@ -52,11 +53,6 @@ export function nameOfStep(unit: number): number {
 
 export function isAlike(a: Line, b: Line): boolean {
   return a.setting === b.setting && a.variants.some((variant) => b.variants.includes(variant));
-}
-
-/** The benchmark and where it ran. Runs that differ in these are never compared. */
-export function settingOfRun({ header: { benchmark } }: Pick<RunRecord, 'header'>): string {
-  return [benchmark?.name, benchmark?.suite, benchmark?.environment, benchmark?.instance].join('\0');
 }
 
 function hashOf(text: string): string {

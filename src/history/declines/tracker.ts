@@ -7,9 +7,10 @@ import {
   type Scope,
 } from '../../ledger/index.js';
 import type { Quarantined } from '../quarantined.js';
+import { settingOfRun } from '../runs/benchmarks.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { Window } from './comparison.js';
-import { isAlike, type Line, settingOfRun } from './readings.js';
+import { isAlike, type Line } from './readings.js';
 import { accept, advance, type Sizes, type Track } from './track.js';
 import { Trail } from './trail.js';
 

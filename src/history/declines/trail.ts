@@ -1,12 +1,13 @@
 import type { Scope } from '../../ledger/index.js';
 import { countOutcomes } from '../../model/index.js';
 import type { Quarantined } from '../quarantined.js';
+import { settingOfRun } from '../runs/benchmarks.js';
 import { Pacer } from '../runs/pacer.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { RunDigest } from '../runs/run-digest.js';
 import { type ClosedRun, lastRunsOf } from '../runs/windows.js';
 import type { Window } from './comparison.js';
-import { isAlike, type Line, type Reading, RunReader, settingOfRun } from './readings.js';
+import { isAlike, type Line, type Reading, RunReader } from './readings.js';
 import type { Sizes } from './track.js';
 
 /** How many runs, and tests, are passed over in search of alike ones. */

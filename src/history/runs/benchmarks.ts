@@ -43,12 +43,13 @@ export function likeWindowsOf(line: RunLine, sizes: WindowSizes): Record<WindowN
   );
 }
 
-function placeOf({ header: { benchmark } }: RunRecord): string {
+/** The benchmark and where it ran. Runs that differ in these are never compared. */
+export function settingOfRun({ header: { benchmark } }: Pick<RunRecord, 'header'>): string {
   return [benchmark?.name, benchmark?.suite, benchmark?.environment, benchmark?.instance].join('\0');
 }
 
 export function benchmarksOf(history: History, limit: number): BenchmarkReport[] {
-  return runLinesOf(history, limit, placeOf).map((line) => {
+  return runLinesOf(history, limit, settingOfRun).map((line) => {
     const [{ run, figures, scores }] = line;
     const { recent, baseline } = likeWindowsOf(line, history.sizes);
     return {
