@@ -81,13 +81,7 @@ function checkStateFolder(directory: string): Finding {
 function emptyRequest({ protocol }: Destination, signal: Signal, { spans }: Settings): Uint8Array {
   if (signal === 'traces')
     return encodeBatch({ entries: [], range: { from: 0, to: 0 }, protocol, options: spans });
-  return encodeMetrics([], {
-    isJson: protocol === 'http/json',
-    resource: {},
-    version: spans.version,
-    startTime: 0,
-    time: 0,
-  });
+  return encodeMetrics([], { isJson: protocol === 'http/json', resource: {}, version: spans.version });
 }
 
 /** Sends a request with nothing in it, which tries the address, protocol and credentials and stores nothing. */

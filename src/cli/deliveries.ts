@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import type { Ledger } from '../ledger/index.js';
+import type { Timings } from '../metrics/index.js';
 import type { Clock } from '../model/index.js';
 import { createTransport, Delivery } from '../traces/index.js';
 
@@ -10,6 +11,7 @@ export function createDeliveries(
   ledger: Ledger,
   clock: Clock,
   log: Logger,
+  timings?: Timings,
 ): Promise<Delivery[]> {
   const context = {
     outbox: ledger.outbox,
@@ -17,6 +19,7 @@ export function createDeliveries(
     backlogBytes: settings.backlogBytes,
     clock,
     log,
+    timings,
   };
   return Promise.all(
     settings.destinations.map(

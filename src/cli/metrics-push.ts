@@ -1,5 +1,5 @@
 import type { MetricsPushSettings } from '../config/metrics-push.js';
-import { withScopeLabels } from '../metrics/otlp.js';
+import { LedgerProducer } from '../metrics/otlp-producer.js';
 import { MetricsPush } from '../metrics/otlp-push.js';
 import type { Clock } from '../model/index.js';
 import { healthSamples, type ServerContext } from '../server/index.js';
@@ -11,16 +11,16 @@ export async function createMetricsPush(
   context: ServerContext,
   clock: Clock,
 ): Promise<MetricsPush> {
-  const { ledger, page, version, log } = context;
+  const { ledger, page, timings, version, now, log } = context;
   return new MetricsPush({
     transport: await createTransport(destination, 'metrics', version, clock.now),
     endpoint: displayEndpoint(destination),
     isJson: destination.protocol === 'http/json',
-    samples: () => [...withScopeLabels(page.samples()), ...healthSamples(context)],
+    results: new LedgerProducer({ ledger, page, health: () => healthSamples(context), now }),
+    timings,
     intervalMs,
     resource,
     version,
-    ledger,
     clock,
     log,
   });

@@ -6,6 +6,7 @@ import { LiveReports } from '../history/index.js';
 import { createIntake, Pipeline } from '../ingest/index.js';
 import { type Ledger, openLedger } from '../ledger/index.js';
 import { MetricsPage } from '../metrics/index.js';
+import { SdkTimings } from '../metrics/sdk-timings.js';
 import { type Clock, codeOf, messageOf, SYSTEM_CLOCK } from '../model/index.js';
 import { createApp, type ServerContext, type ServerOptions } from '../server/index.js';
 import type { Delivery } from '../traces/index.js';
@@ -55,10 +56,11 @@ export async function openService(
   );
   const reports = new LiveReports(ledger, settings.gauges, now);
   const page = new MetricsPage(ledger, reports);
-  // The OpenTelemetry packages take a tenth of a second to load, so they are loaded only where they are used.
+  const timings = new SdkTimings();
+  // The OTLP packages are slow to load, so they are loaded only where they are used.
   const deliveries =
     settings.destinations.length > 0
-      ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log)
+      ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log, timings)
       : [];
   const onCommit = (): void => deliveries.forEach((delivery) => delivery.notify());
   const pipeline = new Pipeline(settings, { ledger, reports, page, log, now, onCommit, watchFunction });
@@ -77,6 +79,7 @@ export async function openService(
     gate: { rules: settings.gate, preparation: settings.read },
     reports,
     page,
+    timings,
     destinations,
     redaction: settings.read.redaction,
     stateDirectory: settings.stateDirectory,
@@ -93,9 +96,10 @@ export async function openService(
 
   let stopping: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
+    timings.stop();
     await Promise.all([
       pipeline.stop(),
-      metricsPush?.stop(),
+      metricsPush?.shutdown(),
       ...deliveries.map((delivery) => delivery.stop()),
     ]);
     await app.close();
@@ -104,12 +108,14 @@ export async function openService(
   try {
     // A restart's first scrape must already have the stored series.
     await pipeline.publishStored();
+    await metricsPush?.rememberStored();
     return {
       url: await listen(app, settings.server),
       ledger,
       pipeline,
       deliveries,
       async run() {
+        timings.start();
         for (const delivery of deliveries) delivery.start();
         await pipeline.start();
         metricsPush?.start();

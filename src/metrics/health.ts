@@ -1,6 +1,7 @@
 import { DROP_REASONS } from '../ledger/index.js';
 import { PROBLEM_REASONS } from '../model/index.js';
 import { closed, counter, gauge, label, type Metric, type Section } from './metric.js';
+import { TIMINGS } from './timings.js';
 
 const DESTINATION = label('destination');
 
@@ -56,6 +57,6 @@ export const HEALTH = {
 
 export const HEALTH_SECTION: Section = {
   title: 'The exporter',
-  intro: 'These have no `suite`, `format` or `ref_kind`.',
-  metrics: HEALTH,
+  intro: 'These describe the exporter itself, and have only the labels listed.',
+  metrics: { ...HEALTH, ...TIMINGS },
 };

@@ -7,3 +7,4 @@ export * from './results/cost.js';
 export * from './results/count.js';
 export * from './scope-gauges.js';
 export * from './tally.js';
+export * from './timings.js';

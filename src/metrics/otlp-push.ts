@@ -1,9 +1,9 @@
+import { type MetricProducer, MetricReader } from '@opentelemetry/sdk-metrics';
 import type { Logger } from 'pino';
-import type { Ledger } from '../ledger/index.js';
 import { type Clock, messageOf } from '../model/index.js';
-import type { Sample } from './metric.js';
 import { encodeMetrics, type OtlpEncoding, rejectionIn } from './otlp.js';
-import { PushedSeries } from './otlp-series.js';
+import type { LedgerProducer } from './otlp-producer.js';
+import { pointsOf, PushedSeries } from './otlp-series.js';
 
 type Answer =
   | { kind: 'accepted'; body: Uint8Array; isJson: boolean }
@@ -13,13 +13,13 @@ type Answer =
       retryAfterMs?: number;
     };
 
-export interface MetricsPushContext extends Pick<OtlpEncoding, 'isJson' | 'resource' | 'version'> {
+export interface MetricsPushContext extends OtlpEncoding {
   transport: { send(body: Uint8Array, signal: AbortSignal): Promise<Answer>; close(): void };
   /** For the log, so without credentials. */
   endpoint: string;
   intervalMs: number;
-  samples: () => Sample[];
-  ledger: Ledger;
+  results: LedgerProducer;
+  timings: MetricProducer;
   clock: Clock;
   log: Logger;
 }
@@ -35,10 +35,12 @@ export interface MetricsPushStatus {
 const POINTS_PER_REQUEST = 2000;
 /** How long a stop waits for the last values to be taken. */
 const STOP_GRACE_MS = 2000;
-const START_TIME_KEY = 'metrics_start_time';
 
-/** Sends the current values at an interval. They are cumulative, so the next round makes up for one that failed. */
-export class MetricsPush {
+/**
+ * Sends the current values at an interval. They are cumulative, so the next round makes up for one that failed.
+ * The SDK's periodic reader knows no stale markers, `Retry-After` or requests that are too large.
+ */
+export class MetricsPush extends MetricReader {
   private readonly stopping = new AbortController();
   private readonly requests = new AbortController();
   private readonly series = new PushedSeries();
@@ -47,7 +49,16 @@ export class MetricsPush {
   private isFailing = false;
   private readonly past: Pick<MetricsPushStatus, 'lastSuccessTime' | 'lastError'> = {};
 
-  constructor(private readonly context: MetricsPushContext) {}
+  constructor(private readonly context: MetricsPushContext) {
+    super({ metricProducers: [context.results] });
+    this.setMetricProducer(context.timings);
+  }
+
+  /** Called before anything new is recorded. What the state holds is what the last process pushed, and may now end. */
+  async rememberStored(): Promise<void> {
+    const { results } = this.context;
+    if (results.wasCollected) this.series.remember(pointsOf((await results.collect()).resourceMetrics));
+  }
 
   start(): void {
     if (!this.stopping.signal.aborted) this.running ??= this.run();
@@ -58,7 +69,11 @@ export class MetricsPush {
     return { endpoint: this.context.endpoint, state: this.isFailing ? 'failing' : working, ...this.past };
   }
 
-  async stop(): Promise<void> {
+  protected async onForceFlush(): Promise<void> {
+    await this.round();
+  }
+
+  protected async onShutdown(): Promise<void> {
     this.stopping.abort();
     const timer = setTimeout(() => this.requests.abort(), STOP_GRACE_MS);
     await this.running;
@@ -91,12 +106,12 @@ export class MetricsPush {
 
   private async sendAll(): Promise<{ message: string; retryAfterMs?: number } | undefined> {
     const { transport, clock } = this.context;
-    const samples = this.series.pointsFor(this.context.samples(), clock.now());
-    const encoding = { ...this.context, startTime: this.startTime(), time: clock.now() };
+    const { resourceMetrics } = await this.collect();
+    const points = this.series.withMarkers(pointsOf(resourceMetrics), clock.now());
     let message: string | undefined;
-    for (let sent = 0; sent < samples.length;) {
-      const batch = samples.slice(sent, sent + this.pointsPerRequest);
-      const answer = await transport.send(encodeMetrics(batch, encoding), this.requests.signal);
+    for (let sent = 0; sent < points.length;) {
+      const batch = points.slice(sent, sent + this.pointsPerRequest);
+      const answer = await transport.send(encodeMetrics(batch, this.context), this.requests.signal);
       if (answer.kind === 'too_large' && batch.length > 1)
         this.pointsPerRequest = Math.ceil(batch.length / 2);
       else if (answer.kind === 'accepted' || answer.kind === 'refused') {
@@ -107,18 +122,5 @@ export class MetricsPush {
       } else return answer;
     }
     return message === undefined ? undefined : { message };
-  }
-
-  private startTime(): number {
-    const { ledger, clock } = this.context;
-    const stored = ledger.db.meta(START_TIME_KEY);
-    if (stored > 0) return stored;
-    const now = clock.now();
-    try {
-      ledger.db.setMeta(START_TIME_KEY, now);
-    } catch {
-      // The metrics that say the state cannot be written must still go out.
-    }
-    return now;
   }
 }

@@ -64,10 +64,11 @@ export class MetricsPage {
     return [...this.published.values()];
   }
 
-  /** The page in pieces, with the exporter's own `health` samples last. */
-  render(dialect: Dialect, health: readonly Sample[]): Buffer[] {
+  /** The page in pieces, with the exporter's own `health` samples and the text of its `timings` last. */
+  render(dialect: Dialect, health: readonly Sample[], timings: string): Buffer[] {
     let tail = '';
     for (const [metric, text] of writeByMetric(health, {})) tail += writeHeader(metric, dialect) + text;
+    tail += timings;
     if (dialect === 'openmetrics') tail += OPENMETRICS_END;
     return [(this.pages[dialect] ??= this.writeResults(dialect)), Buffer.from(tail)];
   }

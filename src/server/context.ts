@@ -5,6 +5,7 @@ import type { Pipeline, Preparation, StorePush } from '../ingest/index.js';
 import type { DropReason, Ledger } from '../ledger/index.js';
 import type { MetricsPage } from '../metrics/index.js';
 import type { MetricsPushStatus } from '../metrics/otlp-push.js';
+import type { SdkTimings } from '../metrics/sdk-timings.js';
 import type { RedactionOptions } from '../model/redact.js';
 
 /** Either of these opens the read routes. */
@@ -46,6 +47,7 @@ export interface ServerContext {
   gate: { rules: GateRules; preparation: Preparation };
   reports: LiveReports;
   page: MetricsPage;
+  timings: SdkTimings;
   destinations: () => DestinationStatus[];
   /** Absent where metrics are only scraped. */
   metricsDestination?: () => MetricsPushStatus;

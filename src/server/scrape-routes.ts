@@ -6,9 +6,10 @@ import { healthSamples } from './health.js';
 
 /** What Prometheus and an orchestrator's probes ask for. */
 export function registerScrapeRoutes(app: FastifyInstance, context: ServerContext): void {
-  app.get('/metrics', (request, reply) => {
+  app.get('/metrics', async (request, reply) => {
+    const timings = await context.timings.text();
     const dialect = negotiate(request.headers.accept);
-    const pieces = context.page.render(dialect, healthSamples(context));
+    const pieces = context.page.render(dialect, healthSamples(context), timings);
     // Streamed, since joining them would copy megabytes for every scrape.
     return reply
       .type(CONTENT_TYPES[dialect])

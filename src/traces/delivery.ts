@@ -23,6 +23,7 @@ export interface DeliveryContext {
   backlogBytes: number;
   clock: Clock;
   log: Logger;
+  timings?: { sent(destination: string, seconds: number): void };
 }
 
 export interface DeliveryStatus extends Pick<DestinationState, 'sent' | 'dropped'> {
@@ -181,7 +182,9 @@ export class Delivery {
   }
 
   private async deliver(range: PendingRange): Promise<void> {
+    const start = performance.now();
     const { result, spans } = await this.send(range);
+    this.context.timings?.sent(this.destination.name, (performance.now() - start) / 1000);
     if (result.kind === 'accepted') this.onAccepted(range, spans, result);
     else if (this.requests.signal.aborted) return;
     else if (result.kind === 'unavailable') {

@@ -34,6 +34,18 @@ describe('real Prometheus', () => {
     expect(exemplars[0].labels.trace_id).toMatch(/^[\da-f]{32}$/);
   });
 
+  it("scrapes the exporter's timings as OpenMetrics, and promtool passes them as text", async () => {
+    const exporter = await startExporter([tempDir(), '--state-dir', tempDir()]);
+    const prometheus = await startPrometheus({ exporters: [exporter.url] });
+    await expect
+      .poll(async () => (await prometheus.value('testrun_exporter_event_loop_delay_seconds_count')) > 0)
+      .toBe(true);
+    expect(promtool(['check', 'metrics'], (await exporter.metrics()).text)).toEqual({
+      status: 0,
+      output: '',
+    });
+  });
+
   it('finds nothing wrong with the page of every example', async () => {
     const exporter = await startExporter([join(PROJECT, 'examples'), '--state-dir', tempDir()], {
       env: { TESTRUN_TRACE_LINK: 'http://localhost:16686/trace/{trace_id}' },

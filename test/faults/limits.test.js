@@ -103,7 +103,7 @@ describe(`${TEST_NAMES} distinct names of tests, steps and actions`, () => {
     const sizes = [];
     for (let run = 0; run < 10; run++) {
       await service.land({ [`${run}.json`]: reportOf(run) });
-      sizes.push((await service.metrics()).samples.length);
+      sizes.push((await service.metrics()).results().length);
     }
     const metrics = await service.metrics();
     for (const name of ['tests_total', 'steps_total', 'actions_total'])

@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { metricsPushOf, metricsPushSchema } from '../../src/config/metrics-push.js';
 import { HEALTH, METRICS } from '../../src/metrics/index.js';
 import { encodeMetrics } from '../../src/metrics/otlp.js';
+import { metricDataOf } from '../../src/metrics/otlp-producer.js';
 import { RUNS } from '../../src/metrics/results/catalogue.js';
 import { PROJECT, tempDir } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
@@ -65,7 +66,7 @@ describe('OTLP metrics push', () => {
       dir: join(PROJECT, 'examples'),
       clock: manualClock(Date.now() + 365 * DAY),
     });
-    const isSteady = ({ name }) => !/^process_|state_(size|disk)/.test(name);
+    const isSteady = ({ name }) => !/^process_|state_(size|disk)|exporter_.*_seconds/.test(name);
     expect(accepted.length).toBeGreaterThan(1);
     expect(linesOf(accepted.flatMap(seriesOf).filter(isSteady))).toEqual(
       linesOf((await service.metrics()).samples.filter(isSteady)),
@@ -140,15 +141,59 @@ describe('OTLP metrics push', () => {
     expect(lastRuns()).toEqual([[second, 0]]);
   });
 
-  it('flags the ended points of every type in protobuf, and no others', () => {
-    const points = [HEALTH.ready, HEALTH.spansSent, RUNS.duration].flatMap((metric) =>
-      [false, true].map((hasEnded) => ({
-        metric,
-        labels: { long: 'x'.repeat(200) },
-        values: [3, 1],
-        hasEnded,
-      })),
+  it('marks a series as stale when a run that came while it was stopped replaces it', async () => {
+    const receiver = await startReceiver();
+    const run = (name, at) => outputFolder(name, pilotReport(name, [pilotTest('pays', { at })]));
+    const lastRuns = () =>
+      metricsOf(receiver.requests.at(-1)).find(({ name }) => name === 'testrun_last_run_info').gauge
+        .dataPoints;
+    const first = await startPushing(receiver, { files: run('a', Date.now() - DAY) });
+    await first.stop();
+    const [old] = lastRuns();
+    first.clock.advance(MINUTE);
+    await startPushing(receiver, {
+      home: first.home,
+      clock: first.clock,
+      files: run('b', Date.now() - MINUTE),
+    });
+    const [marker, current] = lastRuns();
+    expect(marker).toMatchObject({
+      attributes: old.attributes,
+      flags: 1,
+      timeUnixNano: current.timeUnixNano,
+    });
+    expect(current.flags).toBeUndefined();
+    expect(current.attributes).not.toEqual(old.attributes);
+  });
+
+  it('sends its own timings, under their scraped names', async () => {
+    const [traces, receiver] = [await startReceiver(), await startReceiver()];
+    const config = {
+      metrics: { otlp: receiver.destination },
+      traces: { destinations: [traces.destination] },
+    };
+    const service = await startPushing(receiver, { config, dir: undefined });
+    await service.land(outputFolder('a', pilotReport('a', [pilotTest('pays')])));
+    await expect.poll(() => service.deliveries[0].status()).toMatchObject({ isUp: true, pending: 0 });
+    await service.stop();
+    const sends = seriesOf(receiver.requests.at(-1)).filter(
+      ({ name }) => name === 'testrun_exporter_send_duration_seconds_count',
     );
+    expect(sends).toMatchObject([
+      { labels: { destination: service.deliveries[0].status().name }, value: traces.requests.length },
+    ]);
+  });
+
+  it('flags the ended points of every type in protobuf, and no others', () => {
+    const points = [HEALTH.ready, HEALTH.spansSent, RUNS.duration].flatMap((declared) => {
+      const metric = metricDataOf(
+        declared,
+        [{ labels: { long: 'x'.repeat(200) }, values: [3, 1] }],
+        [1, 0],
+        [2, 0],
+      );
+      return [false, true].map((hasEnded) => ({ metric, data: metric.dataPoints[0], hasEnded }));
+    });
     const { root } = protobuf.parse(`syntax = "proto3";
       message Request { Resource resource = 1; }
       message Resource { Scope scope = 2; }
@@ -158,7 +203,7 @@ describe('OTLP metrics push', () => {
       message Histogram { repeated HistogramPoint points = 1; }
       message NumberPoint { double value = 4; uint32 flags = 8; }
       message HistogramPoint { double value = 5; uint32 flags = 10; }`);
-    const body = encodeMetrics(points, { isJson: false, resource: {}, version: '1', startTime: 1, time: 2 });
+    const body = encodeMetrics(points, { isJson: false, resource: {}, version: '1' });
     const both = { points: [{ value: 3 }, { value: 3, flags: 1 }] };
     expect(root.lookupType('Request').decode(body).toJSON().resource.scope.metrics).toEqual([
       { gauge: both },
