@@ -12,7 +12,7 @@ RUN npm ci --ignore-scripts \
   && npm_config_nodedir=/usr/local npm rebuild better-sqlite3 \
   && cd node_modules/better-sqlite3 \
   && rm -rf deps build/Release/obj build/Release/obj.target build/Release/*.a
-COPY tsconfig.json tsconfig.build.json ./
+COPY tsconfig.json ./
 COPY scripts/build.js scripts/
 COPY src src
 RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { demoConfig, generateHistory, writeDemoFiles } from '../dist/demo/index.js';
+import { demoConfig, generateHistory, writeDemoFiles } from '../src/demo/index.js';
 import { quantile, startExporter } from './measure.js';
 import { remoteWrite } from './remote-write.js';
 

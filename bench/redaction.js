@@ -2,8 +2,8 @@
  * Shows that redaction takes linear time. Each text repeats a piece that starts a match and never finishes it, or
  * finishes it at once. Four times the text should take four times as long; a quadratic search would take sixteen.
  */
-import { explain } from '../dist/formats/support/messages.js';
-import { DEFAULT_REDACTION, redactRun } from '../dist/model/redact.js';
+import { explain } from '../src/formats/support/messages.js';
+import { DEFAULT_REDACTION, redactRun } from '../src/model/redact.js';
 
 const SMALL = 32 * 1024;
 const WORST_GROWTH = 9;

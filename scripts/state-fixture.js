@@ -7,10 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
 import { pino } from 'pino';
-import { openService } from '../dist/cli/service.js';
-import { resolveSettings } from '../dist/config/settings.js';
-import { STATE_VERSION } from '../dist/ledger/schema.js';
-import { spansOf } from '../dist/traces/index.js';
+import { openService } from '../src/cli/service.js';
+import { resolveSettings } from '../src/config/settings.js';
+import { STATE_VERSION } from '../src/ledger/schema.js';
+import { spansOf } from '../src/traces/index.js';
 
 const fixtures = fileURLToPath(new URL('../test/ledger/fixtures', import.meta.url));
 const home = mkdtempSync(join(tmpdir(), 'testrun-'));

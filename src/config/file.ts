@@ -1,10 +1,12 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import type { Document } from 'yaml';
 import type { z } from 'zod';
 import { decodeText } from '../formats/support/text.js';
-import { messageOf, likeness } from '../model/index.js';
+import { lazyPackage, likeness, messageOf } from '../model/index.js';
 import { readSettingsFile } from './destinations.js';
 import { UsageError } from './errors.js';
 import { type Config, configJsonSchema, configSchema } from './schema.js';
+
+const yaml = lazyPackage<typeof import('yaml')>('yaml');
 
 type Path = readonly PropertyKey[];
 
@@ -33,6 +35,7 @@ function adviceFor(key: string, path: Path): string {
 /** Where the key at a path stands, or the nearest thing above it that exists. */
 function offsetOf(document: Document, path: Path): number {
   if (path.length === 0) return 0;
+  const { isMap, isNode, isScalar } = yaml();
   const parent = document.getIn(path.slice(0, -1), true);
   const node: unknown = isMap(parent)
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
@@ -70,7 +73,7 @@ function describeIssue(issue: z.core.$ZodIssue, document: Document): { path: Pat
 }
 
 function isBlank(node: unknown): boolean {
-  return isScalar(node) && node.value === null;
+  return yaml().isScalar(node) && node.value === null;
 }
 
 function check(document: Document, fileName: string): z.ZodSafeParseResult<Config> {
@@ -83,6 +86,7 @@ function check(document: Document, fileName: string): z.ZodSafeParseResult<Confi
 
 /** Throws `UsageError` with every fault and its line. Values are never quoted, as they may be secrets. */
 export function parseConfig(text: string, fileName: string): Config {
+  const { isScalar, LineCounter, parseDocument, visit } = yaml();
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const at = (offset: number): string => `${fileName}, line ${lineCounter.linePos(offset).line}`;

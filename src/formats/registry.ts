@@ -1,13 +1,36 @@
 import { FORMAT_NAMES, type FormatName } from '../model/index.js';
+import { allure } from './allure/index.js';
+import { ctrf } from './ctrf/index.js';
+import { cucumber } from './cucumber/index.js';
 import type { Format } from './format.js';
+import { halos } from './halos/index.js';
+import { inspect } from './inspect/index.js';
+import { junit } from './junit/index.js';
+import { midscene } from './midscene/index.js';
+import { playwrightTrace } from './playwright-trace/index.js';
+import { playwright } from './playwright/index.js';
+import { promptfoo } from './promptfoo/index.js';
+import { robot } from './robot/index.js';
+import { testpilot } from './testpilot/index.js';
+import { testrun } from './testrun/index.js';
+import { trx } from './trx/index.js';
 
-async function load(name: FormatName): Promise<Format> {
-  const path = `./${name}/index.js`;
-  const exported = (await import(path)) as Record<string, Partial<Format> | undefined>;
-  const format = Object.values(exported).find((value) => value?.name === name && value.read);
-  if (!format) throw new Error(`src/formats/${name}/index.ts exports no format named "${name}"`);
-  return format as Format;
-}
+const BY_NAME: Record<FormatName, Format> = {
+  allure,
+  ctrf,
+  cucumber,
+  halos,
+  inspect,
+  junit,
+  midscene,
+  playwright,
+  'playwright-trace': playwrightTrace,
+  promptfoo,
+  robot,
+  testpilot,
+  testrun,
+  trx,
+};
 
-/** Loaded by name, so that the model's list of formats is the only one. */
-export const FORMATS: readonly Format[] = await Promise.all(FORMAT_NAMES.map(load));
+/** In the model's order, which is the order in which they are offered a file. */
+export const FORMATS: readonly Format[] = FORMAT_NAMES.map((name) => BY_NAME[name]);

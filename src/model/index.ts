@@ -5,6 +5,7 @@ export * from './evaluation.js';
 export * from './fields.js';
 export * from './fingerprint.js';
 export * from './keys.js';
+export * from './lazy-package.js';
 export * from './limits.js';
 export * from './outcome.js';
 export * from './page-paths.js';

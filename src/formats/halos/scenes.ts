@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { parse } from 'csv-parse/sync';
-import { UnreadableError } from '../../model/index.js';
+import { lazyPackage, UnreadableError } from '../../model/index.js';
 import type { SourceFile } from '../support/source-file.js';
 import { asTime } from '../support/values.js';
 import type { Window } from './clip-report.js';
 import { MANIFEST, SCENES, type SweepFiles } from './files.js';
+
+const csv = lazyPackage<typeof import('csv-parse/sync')>('csv-parse/sync');
 
 /** A clip as it was cut from the recording, graded or not. */
 export interface Scene {
@@ -17,7 +18,7 @@ function parseManifest(file: SourceFile): Scene[] {
   if (text.trim() === '') throw new UnreadableError('empty', 'the list of clips is empty');
   let rows: Record<string, string | undefined>[];
   try {
-    rows = parse(text, {
+    rows = csv().parse(text, {
       columns: true,
       record_delimiter: ['\r\n', '\n', '\r'],
       skip_empty_lines: true,

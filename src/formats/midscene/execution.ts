@@ -1,10 +1,11 @@
-import { parse } from 'yaml';
-import { didRun, isFailure, keyOf, type ResultNode, type Step } from '../../model/index.js';
+import { didRun, isFailure, keyOf, lazyPackage, type ResultNode, type Step } from '../../model/index.js';
 import { credentialsIn, looksLikePassword } from '../../model/redaction/words.js';
 import { asDuration, asMoment, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { privateTextIn } from '../support/private-text.js';
 import { someOf } from '../support/values.js';
 import { readTask } from './task.js';
+
+const yaml = lazyPackage<typeof import('yaml')>('yaml');
 
 /** One call of an agent, such as `aiTap`. */
 export interface Execution {
@@ -26,7 +27,7 @@ function flowIn(task: JsonObject | undefined): string[][] | undefined {
   const text = asText(asObject(task?.output)?.yamlString);
   if (text === undefined) return undefined;
   try {
-    const { tasks } = asObject(parse(text, { logLevel: 'error' })) ?? {};
+    const { tasks } = asObject(yaml().parse(text, { logLevel: 'error' })) ?? {};
     return asObjects(tasks).flatMap(({ flow }) => asObjects(flow).map((item) => Object.keys(item)));
   } catch {
     // Its items then stay steps of their own.

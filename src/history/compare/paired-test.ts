@@ -1,5 +1,5 @@
-import jStat from 'jstat';
 import { CONFIDENCE, meanOverCases } from '../figures/intervals.js';
+import { jStat } from '../figures/jstat.js';
 
 export interface PairedTest {
   /** The mean difference over cases, and its interval, which leaves out 0 exactly when there is a winner. */
@@ -36,7 +36,7 @@ export function signFlipChance(differences: readonly number[]): number {
   const lesser = Math.min(gained, total - gained);
   if (sizes.length > MOST_COUNTED) {
     const spread = Math.sqrt(sum(sizes.map((size) => size ** 2))) / 2;
-    return Math.min(1, 2 * jStat.normal.cdf(lesser + 0.5, total / 2, spread));
+    return Math.min(1, 2 * jStat().normal.cdf(lesser + 0.5, total / 2, spread));
   }
   const chances = new Float64Array(lesser + 1).fill(1, 0, 1);
   for (const size of sizes) {
@@ -49,7 +49,7 @@ export function signFlipChance(differences: readonly number[]): number {
 /** How many standard errors the mean difference is from 0. */
 export function zScoreOf(differences: readonly number[]): number {
   const values = [...differences, ...DOUBTING_CASES];
-  return sum(values) / values.length / (jStat.stdev(values, true) / Math.sqrt(values.length));
+  return sum(values) / values.length / (jStat().stdev(values, true) / Math.sqrt(values.length));
 }
 
 /**

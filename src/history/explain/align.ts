@@ -1,6 +1,7 @@
-import { diffArrays } from 'diff';
-import { groupBy } from '../../model/index.js';
+import { groupBy, lazyPackage } from '../../model/index.js';
 import { maskVarying } from './mask.js';
+
+const diff = lazyPackage<typeof import('diff')>('diff');
 
 /** An index in each list. */
 type Match = [number, number];
@@ -29,7 +30,7 @@ function greedyMatches(a: string[], b: string[]): Match[] {
 }
 
 function longestMatches(a: string[], b: string[]): Match[] {
-  const changes = diffArrays(a, b, { maxEditLength: MOST_EDITS });
+  const changes = diff().diffArrays(a, b, { maxEditLength: MOST_EDITS });
   if (!changes) return greedyMatches(a, b);
   const matches: Match[] = [];
   let [i, j] = [0, 0];

@@ -1,4 +1,4 @@
-import jStat from 'jstat';
+import { jStat } from './jstat.js';
 
 /** A value with its confidence interval. What cannot be told is NaN. */
 export interface Estimate {
@@ -23,7 +23,7 @@ const sum = (values: readonly number[]): number => values.reduce((total, value) 
 /** Wilson's score interval for a proportion. Unlike the normal one, it has a width when all cases pass or all fail. */
 export function wilson(successes: number, cases: number, confidence = CONFIDENCE): Estimate {
   const value = successes / cases;
-  const z = jStat.normal.inv(upperTail(confidence), 0, 1);
+  const z = jStat().normal.inv(upperTail(confidence), 0, 1);
   const pull = z ** 2 / cases;
   const centre = (value + pull / 2) / (1 + pull);
   const margin = Math.sqrt(pull * value * (1 - value) + pull ** 2 / 4) / (1 + pull);
@@ -46,7 +46,7 @@ export function meanOverCases(cases: readonly CaseValues[], confidence = CONFIDE
   const margin =
     degrees < 1
       ? NaN
-      : jStat.studentt.inv(upperTail(confidence), degrees) * Math.sqrt(squares / degrees / means.length);
+      : jStat().studentt.inv(upperTail(confidence), degrees) * Math.sqrt(squares / degrees / means.length);
   return { value: mean, low: mean - margin, high: mean + margin, cases: means.length };
 }
 

@@ -1,7 +1,7 @@
-import jStat from 'jstat';
 import { countOf } from '../../model/index.js';
 import { sumOf } from '../figures/statistics.js';
 import { countLeading, isPass } from '../tests/verdicts.js';
+import { jStat } from '../figures/jstat.js';
 import type { GateFailure } from './answer.js';
 import type { Past } from './baseline.js';
 
@@ -23,7 +23,7 @@ function isBeyondChance({ count, failureKinds }: Trials, { verdicts }: Past): bo
   const passes = sumOf(verdicts, (verdict) => verdict.passes) ?? 0;
   // Laplace's rule, so that a short clean record does not make a failure impossible.
   const passRate = (passes + 1) / (trials + 2);
-  return count > 1 && jStat.binomial.cdf(count - failureKinds.length, count, passRate) < BEYOND_CHANCE;
+  return count > 1 && jStat().binomial.cdf(count - failureKinds.length, count, passRate) < BEYOND_CHANCE;
 }
 
 /** Says whether the baseline explains a case's failures. */
