@@ -13,7 +13,7 @@ export interface IndexListener {
 export interface IndexHooks extends IndexListener {
   isIgnored(path: string, isDirectory: boolean): boolean;
   reportsLink(path: string): boolean;
-  /** Called before a folder that is new is listed, so that a watch set here misses nothing. */
+  /** The folder is new, or may be another one under the old name. */
   discovered(directory: string): void;
   vanished(directory: string): void;
 }
@@ -28,11 +28,11 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
-function childOf(directory: string, name: string): string {
+export function childOf(directory: string, name: string): string {
   return directory === '' ? name : `${directory}/${name}`;
 }
 
-function errorCode(error: unknown): string {
+export function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? 'unknown error';
 }
 
@@ -59,6 +59,11 @@ export class FolderIndex {
       }
       yield directory;
     }
+  }
+
+  /** Lists a known folder again, and scans those of its subfolders that are new. */
+  *relist(directory: string): Generator<string> {
+    if (this.directories.has(directory)) yield* this.scan(directory, false);
   }
 
   /** Looks at one path that an event named. */

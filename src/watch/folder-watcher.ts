@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ActiveWatches, type WatchFunction } from './active-watches.js';
-import { FolderIndex, type IndexListener, parentOf } from './folder-index.js';
+import { ActiveWatches, type WatchFunction, type WatchHooks } from './active-watches.js';
+import { errorCode, FolderIndex, type IndexListener, parentOf } from './folder-index.js';
 
 export interface WatchListener extends IndexListener {
   /** The folder's real path, or why there is none. Called at the start and whenever that changes. */
@@ -73,6 +73,7 @@ export class FolderWatcher {
     this.newest = undefined;
     const recent = [...newest].sort((a, b) => a[1] - b[1]).slice(-WATCHED_AT_START);
     for (const directory of ['', ...recent.map(([path]) => path)]) this.activate(directory);
+    void this.watches?.openPending();
   }
 
   private async sweepAndRepeat(): Promise<void> {
@@ -91,7 +92,7 @@ export class FolderWatcher {
       root = realpathSync(this.path);
       if (!statSync(root).isDirectory()) [root, code] = [undefined, 'ENOTDIR'];
     } catch (error) {
-      code = (error as NodeJS.ErrnoException).code;
+      code = errorCode(error);
     }
     if ((root ?? code) === this.rootState) return;
     this.rootState = root ?? code;
@@ -106,13 +107,12 @@ export class FolderWatcher {
     const { listener, options } = this;
     this.newest = new Map();
     if (this.isFollowing) {
-      const onFailure = (code: string): void => listener.eventsFailed(code);
-      this.watches = new ActiveWatches(
-        root,
-        (path) => this.noteEvent(path),
-        onFailure,
-        options.watchFunction,
-      );
+      const hooks: WatchHooks = {
+        changed: (path) => this.noteEvent(path),
+        opened: (directory) => this.noteEvent(`${directory}/`),
+        failed: (code) => listener.eventsFailed(code),
+      };
+      this.watches = new ActiveWatches(root, hooks, options.watchFunction);
     }
     this.index = new FolderIndex(root, {
       isIgnored: (path, isDirectory) => options.isIgnored(path, isDirectory),
@@ -128,16 +128,14 @@ export class FolderWatcher {
       discovered: (directory) => {
         this.watches?.remove(directory);
         if (this.newest) this.newest.set(directory, 0);
-        else if (!this.isStopped) this.watches?.touch(directory);
+        else this.activate(directory);
       },
       vanished: (directory) => this.watches?.remove(directory),
     });
   }
 
   private activate(directory: string): void {
-    if (this.isStopped) return;
-    // Whatever landed between the listing and the watch gave no event.
-    for (const added of this.watches?.touch(directory) ?? []) this.noteEvent(`${added}/`);
+    if (!this.isStopped) this.watches?.touch(directory);
   }
 
   /** A path that ends in a slash stands for the entries of that folder. */
@@ -159,7 +157,8 @@ export class FolderWatcher {
         this.activate('');
       }
       if (!this.index) return;
-      if (path === '' || path.endsWith('/')) yield* this.index.scan(path.slice(0, -1), path === '');
+      if (path === '') yield* this.index.scan('');
+      else if (path.endsWith('/')) yield* this.index.relist(path.slice(0, -1));
       else yield* this.index.examine(path);
       yield path;
     }
@@ -174,5 +173,6 @@ export class FolderWatcher {
       this.busyMs += performance.now() - sliceStart;
       if (!isDone) await nextTurn();
     }
+    void this.watches?.openPending();
   }
 }

@@ -1,8 +1,18 @@
 import { execFileSync } from 'node:child_process';
-import { EventEmitter } from 'node:events';
-import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { EventEmitter, once } from 'node:events';
+import fs, {
+  appendFileSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { watchFolder } from '../../src/watch/folder-events.js';
 import { FolderWatcher } from '../../src/watch/index.js';
 import { tempDir, writeTree } from '../support/files.js';
 
@@ -25,7 +35,63 @@ async function watch(path, options) {
   return { ...seen, watcher, names: () => [...seen.files.keys()].sort() };
 }
 
+/** Spies on the call by which chokidar asks the system for a watch. */
+function spyOnSystemWatch() {
+  const spy = vi.spyOn(fs, 'watch');
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  return spy;
+}
+
+describe("chokidar's watch on a folder", () => {
+  it.each(['plain', '.dot', 'backup~', 'with [brackets] *'])('names what changes in "%s"', async (name) => {
+    const folder = writeTree(join(tempDir(), name), { 'old.json': '{}' });
+    const seen = new Set();
+    const watcher = watchFolder(folder, (entry) => seen.add(entry));
+    onTestFinished(() => watcher.close());
+    await once(watcher, 'ready');
+    writeTree(folder, { 'old.json': '[]', 'sub/new.json': '{}' });
+    await expect.poll(() => [...seen].sort()).toEqual(['old.json', 'sub']);
+  });
+
+  it('takes one system watch and keeps no entry, whatever the folder holds', async () => {
+    const folder = writeTree(tempDir(), { 'a.json': '{}', 'sub/b.json': '{}' });
+    symlinkSync(tempDir(), join(folder, 'link'));
+    const systemWatch = spyOnSystemWatch();
+    const watcher = watchFolder(folder, () => {});
+    onTestFinished(() => watcher.close());
+    await once(watcher, 'ready');
+    expect(systemWatch.mock.calls.map(([path]) => path)).toEqual([folder]);
+    expect(watcher.getWatched()[folder]).toEqual([]);
+  });
+});
+
 describe('file events', () => {
+  it('find what landed between the listing of a folder and the start of its watch', async () => {
+    const root = tempDir();
+    const watches = [];
+    const watchFunction = () => (watches[watches.length] = Object.assign(new EventEmitter(), { close() {} }));
+    const { names } = await watch(root, { watchFunction });
+    writeTree(root, { 'a/early.json': '{}' });
+    watches[0].emit('ready');
+    await expect.poll(names).toEqual(['a/early.json']);
+  });
+
+  it('are asked for on only the last of thousands of folders that arrive together', async () => {
+    const root = tempDir();
+    const opened = [];
+    const watchFunction = (path) => opened.push(path) && Object.assign(new EventEmitter(), { close() {} });
+    const { watcher } = await watch(root, { watchFunction });
+    for (let index = 0; index < 2000; index++) mkdirSync(join(root, `run-${1000 + index}`));
+    await watcher.sweep();
+    await expect.poll(() => opened.length).toBe(1024);
+    expect(opened).toContain(join(root, 'run-2999'));
+    expect(opened).not.toContain(join(root, 'run-1000'));
+  });
+
   it('find a file in folders that did not exist, dot-folders too', async () => {
     const root = tempDir();
     const { names } = await watch(root);
@@ -85,13 +151,13 @@ describe('the sweep', () => {
 
   it('comes by itself, and says so, when the system has no watches left', async () => {
     const root = tempDir();
-    const watchFunction = () => {
+    spyOnSystemWatch().mockImplementation(() => {
       throw Object.assign(new Error('no space'), { code: 'ENOSPC' });
-    };
-    const { names, failures } = await watch(root, { watchFunction, sweepIntervalMs: 10 });
+    });
+    const { names, failures } = await watch(root, { sweepIntervalMs: 10 });
     writeTree(root, { 'a/new.json': '{}' });
     await expect.poll(names).toEqual(['a/new.json']);
-    expect(failures).toContain('ENOSPC');
+    await expect.poll(() => failures).toContain('ENOSPC');
   });
 
   it('sees a rewrite that keeps the size and the mtime', async () => {
