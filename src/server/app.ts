@@ -1,10 +1,12 @@
 import { STATUS_CODES } from 'node:http';
-import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply } from 'fastify';
+import { RequestError } from './api/failure.js';
+import { registerApi } from './api/index.js';
+import { registerArtifacts } from './artifacts/index.js';
 import { requireCredentials } from './auth.js';
 import type { ServerContext } from './context.js';
-import { sendFailurePage } from './pages/index.js';
-import { registerPushRoute } from './push-route.js';
-import { registerReadRoutes } from './read-routes.js';
+import { createFastify } from './fastify.js';
+import { registerPages, sendFailurePage } from './pages/index.js';
 import { registerScrapeRoutes } from './scrape-routes.js';
 
 /** How long a client may take to send its request. */
@@ -24,8 +26,12 @@ function isApiPath(url: string): boolean {
   return /^\/(?:api|metrics|healthz|readyz)(?:[/?]|$)/.test(url);
 }
 
-/** An error's own message may hold paths, SQL or the request's text, so the client gets only the status. */
 function sendError(context: ServerContext, error: FastifyError, reply: FastifyReply): void {
+  if (error instanceof RequestError) {
+    sendFailure(context, reply, error.statusCode, error.message);
+    return;
+  }
+  // Any other error's message may hold paths, SQL or the request's text, so the client gets only the status.
   const { statusCode = 500 } = error;
   const status = statusCode >= 400 && statusCode < 500 ? statusCode : 500;
   if (status === 500)
@@ -33,16 +39,10 @@ function sendError(context: ServerContext, error: FastifyError, reply: FastifyRe
   sendFailure(context, reply, status, `${STATUS_CODES[status] ?? 'Error'}.`);
 }
 
-/** Takes the place of Fastify's schema compilers, which are slow to load. */
-function noCompiler(): never {
-  throw new Error('Routes check their input with zod, and have no JSON Schema');
-}
-
 export function createApp(context: ServerContext): FastifyInstance {
   const { options } = context;
-  const app = Fastify({
+  const app = createFastify({
     forceCloseConnections: true,
-    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     routerOptions: { maxParamLength: MAX_PARAMETER_LENGTH },
     requestTimeout: REQUEST_TIMEOUT_MS,
     frameworkErrors: (error, _request, reply) => sendError(context, error, reply),
@@ -60,11 +60,12 @@ export function createApp(context: ServerContext): FastifyInstance {
         : 'There is no such route. /api/v1/openapi.json lists those of the API.',
     );
   });
-  // Only the push route takes a body, and it reads its own.
+  // Only the push routes take a body, and they read their own.
   app.removeAllContentTypeParsers();
   if (options.credentials) requireCredentials(app, options.credentials);
   registerScrapeRoutes(app, context);
-  registerPushRoute(app, context);
-  registerReadRoutes(app, context);
+  registerPages(app, context);
+  registerApi(app, context);
+  if (options.servesArtifacts) registerArtifacts(app, context);
   return app;
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { codeOf, type PushAnswer, traceLinkOf, UnreadableError } from '../model/index.js';
+import { GATE_SCHEMA, PUSH_SCHEMA } from './api/push-schemas.js';
 import { BEARER_CHALLENGE, hasToken } from './auth.js';
 import type { ServerContext } from './context.js';
 import { judgePushed } from './gate-route.js';
@@ -52,15 +53,21 @@ async function accept(body: Buffer, query: URLSearchParams, context: ServerConte
 }
 
 /** All that the push token opens. Each takes a `testrun` document, and a push is answered only once all of it is stored. */
-const ROUTES = { '/api/v1/runs': accept, '/api/v1/gate': judgePushed };
+const ROUTES = [
+  { url: '/api/v1/runs', schema: PUSH_SCHEMA, respond: accept },
+  { url: '/api/v1/gate', schema: GATE_SCHEMA, respond: judgePushed },
+];
 
-export function registerPushRoute(app: FastifyInstance, context: ServerContext): void {
+export function registerPushRoutes(app: FastifyInstance, context: ServerContext): void {
   const bodies = new PushBodies(context.options.push.bodyLimitBytes);
   app.register((scope, _options, done) => {
     // The handler reads the body, after the token is checked and whatever type curl has called it.
     scope.addContentTypeParser('*', (_request, _payload, parsed) => parsed(null));
-    for (const [url, respond] of Object.entries(ROUTES)) {
-      scope.post(url, { config: { hasOwnAuth: true } }, async (request, reply) => {
+    scope
+      .setValidatorCompiler(() => () => true)
+      .setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+    for (const { url, schema, respond } of ROUTES) {
+      scope.post(url, { schema, config: { hasOwnAuth: true } }, async (request, reply) => {
         try {
           authorise(request, context.options.push.token);
           const query = new URLSearchParams(/\?(.*)/s.exec(request.url)?.[1]);

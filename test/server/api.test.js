@@ -58,6 +58,7 @@ describe('the OpenAPI document', () => {
       new Set(Object.keys(schemas).map((id) => `#/components/schemas/${id}`)),
     );
     expect(schemas.RunEntry.properties.startTime.type).toBe('string');
+    expect(JSON.stringify(schemas)).not.toContain('"additionalProperties":false');
   });
 });
 

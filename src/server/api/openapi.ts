@@ -1,79 +1,71 @@
+import swagger, { type SwaggerTransformObject } from '@fastify/swagger';
+import { createJsonSchemaTransform, createJsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { failureSchema } from './failure.js';
-import { describeGate } from './openapi-gate.js';
-import { describePush } from './openapi-push.js';
-import { API_ROOT, type Operation, OPERATIONS } from './operations.js';
-
-type JsonSchema = z.core.JSONSchema.BaseSchema;
+import type { ServerContext } from '../context.js';
+import { createFastify } from '../fastify.js';
+import { registerPushRoutes } from '../push-route.js';
+import { registerReadRoutes } from './routes.js';
 
 const SECURITY_SCHEMES = {
   readPassword: { type: 'http', scheme: 'basic' },
   readToken: { type: 'http', scheme: 'bearer' },
   pushToken: { type: 'http', scheme: 'bearer' },
+} as const;
+
+const zodToJsonConfig: Pick<z.core.ToJSONSchemaParams, 'override'> = {
+  override({ zodSchema, jsonSchema }) {
+    // Later versions may add fields to an answer.
+    if (zodSchema instanceof z.ZodObject && !zodSchema.def.catchall) delete jsonSchema.additionalProperties;
+    // An answer is encoded, so a time is text: the input side of its codec.
+    if (zodSchema instanceof z.ZodCodec) jsonSchema.type = z.toJSONSchema(zodSchema.def.in).type;
+  },
 };
 
-/** Gathers the schemas that have an id under `components`, where OpenAPI wants them. */
-class Components {
-  readonly schemas: Record<string, JsonSchema> = {};
-
-  /** Times are text on the wire, which is the input side of their codec. */
-  convert(schema: z.ZodType): JsonSchema {
-    const text = JSON.stringify(z.toJSONSchema(z.object({ schema }), { io: 'input' }));
-    const { properties, $defs } = JSON.parse(
-      text.replaceAll('"#/$defs/', '"#/components/schemas/'),
-    ) as JsonSchema;
-    Object.assign(this.schemas, $defs);
-    return properties?.schema as JsonSchema;
-  }
-
-  content(description: string, schema: z.ZodType): object {
-    return { description, content: { 'application/json': { schema: this.convert(schema) } } };
-  }
+/** The names of the component schemas that a part of the document refers to, directly or through one another. */
+function namesUsedBy(
+  part: unknown,
+  schemas: Record<string, unknown>,
+  names = new Set<string>(),
+): Set<string> {
+  for (const [, name = ''] of JSON.stringify(part).matchAll(/"#\/components\/schemas\/([^"]+)"/g))
+    if (!names.has(name)) namesUsedBy(schemas[name], schemas, names.add(name));
+  return names;
 }
 
-function describeRead({ id, path, summary, query, answer }: Operation, components: Components): object {
-  const hasKey = path.includes('{key}');
-  const inQuery = Object.entries<z.ZodType>(query.shape).map(([name, field]) => {
-    const { description, ...schema } = components.convert(field);
-    return { name, in: 'query', description, schema };
+/** The provider gives every named schema of the process, twice over, and most are no part of the API. */
+const withUsedSchemas: SwaggerTransformObject = (source) => {
+  const document = createJsonSchemaTransformObject({ zodToJsonConfig })(source);
+  const schemas = ('components' in document ? document.components?.schemas : undefined) ?? {};
+  const used = namesUsedBy(document.paths, schemas);
+  for (const name of Object.keys(schemas)) if (!used.has(name)) Reflect.deleteProperty(schemas, name);
+  return document;
+};
+
+/** Registers the API's routes on a Fastify that never listens, so that the server starts without `@fastify/swagger`. */
+export async function openApiDocument(context: ServerContext): Promise<object> {
+  const app = createFastify();
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: {
+        title: 'testrun-exporter',
+        version: context.version,
+        description:
+          'What the exporter has recorded. Times are RFC 3339, ratios run from 0 to 1, and a figure with no ' +
+          'data is left out. Later versions may add fields.',
+      },
+      // Relative to this document, so that it holds behind a path prefix.
+      servers: [{ url: '../..' }],
+      security: [{}, { readPassword: [] }, { readToken: [] }],
+      components: { securitySchemes: SECURITY_SCHEMES },
+    },
+    stripBasePath: false,
+    convertConstToEnum: false,
+    transform: createJsonSchemaTransform({ zodToJsonConfig }),
+    transformObject: withUsedSchemas,
   });
-  const inPath = hasKey ? [{ name: 'key', in: 'path', required: true, schema: { type: 'string' } }] : [];
-  return {
-    operationId: id,
-    summary,
-    parameters: [...inPath, ...inQuery],
-    responses: {
-      200: components.content(summary, answer),
-      400: components.content('A parameter is unknown or wrong', failureSchema),
-      401: components.content('Credentials are configured, and missing or wrong', failureSchema),
-      ...((hasKey || 'base' in query.shape) && {
-        404: components.content('Nothing has this key', failureSchema),
-      }),
-    },
-  };
-}
-
-export function openApiDocument(version: string): object {
-  const components = new Components();
-  const paths: Record<string, object> = Object.fromEntries(
-    OPERATIONS.map((operation) => [API_ROOT + operation.path, { get: describeRead(operation, components) }]),
-  );
-  const runs = `${API_ROOT}/runs`;
-  paths[runs] = { ...paths[runs], post: describePush((text, schema) => components.content(text, schema)) };
-  paths[`${API_ROOT}/gate`] = { post: describeGate((text, schema) => components.content(text, schema)) };
-  return {
-    openapi: '3.1.0',
-    info: {
-      title: 'testrun-exporter',
-      version,
-      description:
-        'What the exporter has recorded. Times are RFC 3339, ratios run from 0 to 1, and a figure with no ' +
-        'data is left out. Later versions may add fields.',
-    },
-    // Relative to this document, so that it holds behind a path prefix.
-    servers: [{ url: '../..' }],
-    paths,
-    security: [{}, { readPassword: [] }, { readToken: [] }],
-    components: { schemas: components.schemas, securitySchemes: SECURITY_SCHEMES },
-  };
+  registerReadRoutes(app, context);
+  registerPushRoutes(app, context);
+  await app.ready();
+  return app.swagger();
 }

@@ -28,16 +28,25 @@ export const pageParameters = {
 };
 
 /** A form sends its empty fields too, so an empty value counts as none. Other names are passed over. */
-export function parseQuery<Schema extends z.ZodObject>(schema: Schema, query: unknown): z.output<Schema> {
+export function givenParameters(schema: z.ZodObject, query: unknown): Record<string, unknown> {
   const given = Object.entries(query ?? {}).filter(
     ([name, value]) => Object.hasOwn(schema.shape, name) && value !== '',
   );
   const repeated = given.find(([, value]) => Array.isArray(value));
   if (repeated) throw new RequestError(400, `The parameter "${repeated[0]}" is given more than once.`);
-  const result = schema.safeParse(Object.fromEntries(given));
+  return Object.fromEntries(given);
+}
+
+export function wrongParameter(name: PropertyKey | undefined, cause: string | undefined): RequestError {
+  return new RequestError(400, `The parameter "${String(name)}" is wrong: ${cause}.`);
+}
+
+/** For pages, which take several queries from one address. */
+export function parseQuery<Schema extends z.ZodObject>(schema: Schema, query: unknown): z.output<Schema> {
+  const result = schema.safeParse(givenParameters(schema, query));
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw new RequestError(400, `The parameter "${String(issue?.path[0])}" is wrong: ${issue?.message}.`);
+  throw wrongParameter(issue?.path[0], issue?.message);
 }
 
 /** For scripts, to which a misspelt filter would otherwise give everything. */

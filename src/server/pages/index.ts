@@ -9,7 +9,6 @@ import {
   readTestDiff,
   readTestHistory,
 } from '../api/explanations.js';
-import { RequestError } from '../api/failure.js';
 import { MAX_LIMIT, parseQuery } from '../api/query.js';
 import { readRunDetail } from '../api/run-detail.js';
 import { listRuns, runEntryOf, runQuerySchema, runRecordOf, scopeQuerySchema } from '../api/runs.js';
@@ -126,12 +125,7 @@ export function registerPages(app: FastifyInstance, context: ServerContext): voi
   for (const [url, render] of Object.entries(PAGES)) {
     app.get<{ Params: Parameters }>(url, async (request, reply) => {
       const view = viewOf(context, request);
-      try {
-        return await send(context, reply, view, await render(context, view, request.params));
-      } catch (error) {
-        if (!(error instanceof RequestError)) throw error;
-        return sendFailurePage(context, reply, error.statusCode, error.message);
-      }
+      return send(context, reply, view, await render(context, view, request.params));
     });
   }
 }
