@@ -16,8 +16,9 @@ groups:
             The newest run of suite {{ $labels.suite }} stopped early
             {{- range query (printf `topk(1, testrun_last_run_stopped_early{%s})` $own) }} ({{ .Labels.reason }}){{ end }}.
             It is in no window and has no score.
-            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
-            It ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="stopped_early"})` $own) }}
+            No run has finished since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunstoppedearly'
           dashboard_url: &agents_dashboard >-

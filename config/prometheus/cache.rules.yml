@@ -69,8 +69,7 @@ groups:
           and testrun:cache_replay_ratio:drop - scalar(testrun:threshold:cache_drop)
             <= scalar(testrun:threshold:cache_floor) - max without (window) (testrun_cache_replay_ratio{window="recent"})
           unless ignoring (decline, benchmark) testrun:cache_replay_ratio:declined
-          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
-            1 - testrun_recent_trouble_ratio{trouble="cache_unused"} >= scalar(testrun:threshold:cache_floor)
+          unless ignoring (trouble) 1 - testrun_recent_trouble_ratio{trouble="cache_unused"} >= scalar(testrun:threshold:cache_floor)
         labels:
           severity: warning
         annotations:
@@ -82,19 +81,20 @@ groups:
             {{- range query (printf `topk(1, testrun_cache_unused_ratio{%swindow="recent"})` $own) }}
             The main reason is {{ .Labels.reason }}, on {{ .Value | humanizePercentage }} of steps.
             {{- end }}
-            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="cache_unused"})` $own) }}{{ if .Labels.first_run_time }}
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="cache_unused"})` $own) }}
+            {{- if .Labels.step }} The step that misses most is "{{ .Labels.step }}", as in {{ .Labels.tests }}.{{ end }}
             It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
             {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
-            {{- end }}{{ end }}
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncachereplaylow'
           dashboard_url: *cache_dashboard
           page_url: *suite_page
-          trace_id: &step_trace_id >-
+          trace_id: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &step_trace_url >-
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="cache_unused", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_step_cache_lost_ratio{%[1]s}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="cache_unused", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
@@ -104,8 +104,7 @@ groups:
           max without (window) (testrun_cache_error_ratio{ref_kind="default", window="recent"}) > scalar(testrun:threshold:cache_error_ratio)
           and ignoring (window) testrun_window_cache_fallback_steps{ref_kind="default", window="recent"}
             >= scalar(testrun:threshold:cache_error_steps)
-          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
-            testrun_recent_trouble_ratio{trouble="cache_fallback"} <= scalar(testrun:threshold:cache_error_ratio)
+          unless ignoring (trouble) testrun_recent_trouble_ratio{trouble="cache_fallback"} <= scalar(testrun:threshold:cache_error_ratio)
         labels:
           severity: warning
         annotations:
@@ -114,12 +113,20 @@ groups:
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             In the recent runs of suite {{ $labels.suite }}, {{ $value | humanizePercentage }} of steps tried the cache and
             then fell back to the agent.
-            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="cache_fallback"})` $own) }}{{ if .Labels.first_run_time }}
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="cache_fallback"})` $own) }}
+            {{- if .Labels.step }} The step that does so most is "{{ .Labels.step }}", as in {{ .Labels.tests }}.{{ end }}
             It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
             {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
-            {{- end }}{{ end }}
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testruncacheerrorratiohigh'
           dashboard_url: *cache_dashboard
           page_url: *suite_page
-          trace_id: *step_trace_id
-          trace_url: *step_trace_url
+          trace_id: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="cache_fallback", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: >-
+            {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="cache_fallback", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+            {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
+            {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
+            {{ end }}{{ end }}

@@ -21,8 +21,9 @@ groups:
             {{- range $index, $banner := query (printf `testrun_scenario_banner{%s} == 1` $own) | sortByLabel "banner" }}{{ if $index }},{{ end }}
             {{ .Labels.banner }}
             {{- else }} no clip was graded{{ end }}.
-            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_scenario_trace_info{%s})` $own) }}
-            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="scenario_untrusted"})` $own) }}
+            It has been untrusted since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
             {{- end }}
             {{- range query (printf `testrun_safety_verdict_timestamp_seconds{%s}` $own) }}
             The verdict of the last trusted run{{ with .Labels.commit }}, on commit {{ . }},{{ end }} stands.
@@ -85,10 +86,12 @@ groups:
               The clips show the signature of the known Safety Core counter drift.
               {{- end }}
               {{- $clips := printf `testrun_safety_worst_clip_rank{%sscenario_figure=%q}` $own $figure }}
-              {{- range query (printf `bottomk(1, %s)` $clips) }}{{ if .Labels.first_run_time }}
+              {{- range query (printf `bottomk(1, testrun_safety_worst_clip_rank{%sscenario_figure=%q, first_run_time!=""})` $own $figure) }}
               It has been outside the healthy range
               since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
               {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
+              {{- else }}{{ range query (printf `floor(testrun_safety_verdict_timestamp_seconds{%s})` $own) }}
+              The figure is from the run that ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
               {{- end }}{{ end }}
               {{- if query (printf `testrun_scenario_trusted{%s} == 0` $own) }}
               The newest run cannot be trusted, so this verdict stands.
@@ -287,8 +290,9 @@ groups:
             {{- range $index, $banner := query (printf `testrun_scenario_banner{%s} == 1` $own) | sortByLabel "banner" }}{{ if $index }},{{ end }}
             {{ .Labels.banner }}
             {{- end }}.
-            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_scenario_trace_info{%s})` $own) }}
-            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="scenario_degraded"})` $own) }}
+            It has had a warning since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunscenariodegraded'
           dashboard_url: *safety_dashboard

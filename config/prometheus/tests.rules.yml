@@ -13,7 +13,7 @@ groups:
       - alert: TestrunTestNewlyBroken
         expr: |
           max without () (testrun_broken_tests{ref_kind="default"})
-          and ignoring (message, tests, step, first_commit, last_pass_commit, commits_url, test_key, trace_id, span_id)
+          and ignoring (message, tests, step, first_run_time, first_commit, last_pass_commit, commits_url, test_key, trace_id, span_id)
             testrun_broken_failure_streak >= scalar(testrun:threshold:broken_streak)
         labels:
           severity: warning
@@ -26,6 +26,7 @@ groups:
             {{ .Labels.tests }}, with {{ .Value }} failures in a row
             {{- with .Labels.first_commit }} since commit {{ printf "%.12s" . }}{{ end }}
             {{- with .Labels.last_pass_commit }} (the last pass was on {{ printf "%.12s" . }}){{ end }}.
+            {{- with .Labels.first_run_time }} It began with the run of {{ . }}.{{ end }}
             {{- with .Labels.step }} The failing step is "{{ . }}".{{ end }}
             {{- with .Labels.message }} The cause: {{ . }}{{ end }}
             {{- end }}
@@ -64,22 +65,24 @@ groups:
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             Suite {{ $labels.suite }} has {{ $value }} flaky tests, up from
             {{ range query (printf `max(testrun_baseline_flaky_tests{%s})` $own) }}{{ .Value }}{{ end }} before the recent runs.
-            {{- $tests := query (printf `topk(5, group by (test) (testrun_test_info{%sstate="flaky"}))` $own) | sortByLabel "test" }}
-            {{- range $index, $test := $tests }}{{ if $index }},{{ else }} Among them:{{ end }} "{{ .Labels.test }}"{{ end }}{{ if $tests }}.{{ end }}
-            {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
-            The newest run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="flaky_tests"})` $own) }}
+            Newly flaky: {{ .Labels.tests }}.
+            The first has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
+            {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
+            {{- with .Labels.step }} It failed at step "{{ . }}".{{ end }}
+            {{- with .Labels.main_cause }} The cause: {{ . }}{{ end }}
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunflakytestsincreased'
           dashboard_url: *tests_dashboard
           page_url: &suite_page >-
             {{ with query (printf `testrun_exporter_url_info{job=%q,instance=%q}` $labels.job $labels.instance) }}{{ first . | label "url" }}{{ else }}http://{{ $labels.instance }}{{ end -}}
             /suites/{{ $labels.suite | urlquery | reReplaceAll "[+]" "%20" }}
-          trace_id: &flaky_trace_id >-
+          trace_id: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_test_info{%[1]sstate="flaky"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &flaky_trace_url >-
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="flaky_tests"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_test_info{%[1]sstate="flaky"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="flaky_tests"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
@@ -89,8 +92,7 @@ groups:
         expr: |
           max without (window) (testrun_blocked_ratio{ref_kind="default", format!="halos", window="recent"})
           > scalar(testrun:threshold:blocked_ratio)
-          unless ignoring (trouble, first_run_time, first_commit, last_good_commit)
-            testrun_recent_trouble_ratio{trouble="blocked"} <= scalar(testrun:threshold:blocked_ratio)
+          unless ignoring (trouble) testrun_recent_trouble_ratio{trouble="blocked"} <= scalar(testrun:threshold:blocked_ratio)
         labels:
           severity: warning
         annotations:
@@ -99,21 +101,21 @@ groups:
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             In the recent runs of suite {{ $labels.suite }}, {{ $value | humanizePercentage }} of tests were blocked. The pass
             ratio leaves them out.
-            {{- range query (printf `topk(1, testrun_test_info{%soutcome="blocked"})` $own) }} One is "{{ .Labels.test }}".{{ end }}
-            {{- range query (printf `topk(1, testrun_recent_trouble_ratio{%strouble="blocked"})` $own) }}{{ if .Labels.first_run_time }}
+            {{- range query (printf `topk(1, testrun_problem_start_timestamp_seconds{%sproblem="blocked"})` $own) }}
+            {{- if .Labels.tests }} {{ with .Labels.main_cause }}The main reason is {{ . }}, as in{{ else }}One is{{ end }} {{ .Labels.tests }}.{{ end }}
             It has been so since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
             {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
-            {{- end }}{{ end }}
+            {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunblockedsharehigh'
           dashboard_url: &overview_dashboard >-
             {{ range query "testrun:base_url:info" }}{{ .Labels.grafana }}{{ end }}/d/testrun-overview?var-suite={{ $labels.suite | urlquery }}
           page_url: *suite_page
-          trace_id: &blocked_trace_id >-
+          trace_id: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_test_info{%[1]soutcome="blocked"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &blocked_trace_url >-
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="blocked", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
+          trace_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
-            {{ with query (printf `topk(1, testrun_test_info{%[1]soutcome="blocked"}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
+            {{ with query (printf `topk(1, testrun_problem_start_timestamp_seconds{%[1]sproblem="blocked", trace_id!=""}) or on () testrun_last_run_info{%[1]s}` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}
             {{ .Labels.template | reReplaceAll "{trace_id}" $span.trace_id | reReplaceAll "{span_id}" $span.span_id -}}
             {{ end }}{{ end }}
@@ -131,15 +133,15 @@ groups:
             The last run of suite {{ $labels.suite }} ended {{ $value | humanizeDuration }} ago, and one is expected every
             {{ range query (printf `max(testrun_expected_run_interval_seconds{%s})` $own) }}{{ .Value | humanizeDuration }}{{ end }}.
             {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
-            That run ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            Nothing has run since that one, which ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunsoverdue'
           dashboard_url: *overview_dashboard
           page_url: *suite_page
-          trace_id: &run_trace_id >-
+          trace_id: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `testrun_last_run_info{%s}` $own) }}{{ first . | label "trace_id" }}{{ end }}
-          trace_url: &run_trace_url >-
+          trace_url: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ with query (printf `testrun_last_run_info{%s}` $own) }}{{ $span := (first .).Labels -}}
             {{ range query (printf `topk(1, testrun_trace_link_info{job=%q,instance=%q})` $labels.job $labels.instance) -}}

@@ -3,6 +3,7 @@ import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
 import { type Decline, type DeclinesReport, declinesOf } from './declines/report.js';
+import { type Problem, problemsOf } from './problems/index.js';
 import { Quarantined, Unquarantined } from './quarantined.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
@@ -59,6 +60,7 @@ export interface ScopeReport extends DeclinesReport {
   broken: BrokenTests[];
   spending: SpendingReport;
   symptoms: SymptomsReport;
+  problems: Problem[];
   /** The safety scenarios that are not idle. */
   scenarios: ScenarioReport[];
 }
@@ -132,6 +134,7 @@ export async function reportOn(
   const { runs } = history;
   const windows = windowFiguresOf(history);
   const records = new Records(ledger);
+  const unquarantined = new Unquarantined(history, quarantined);
   const failureIds = runs.slice(0, LIST_LENGTH).flatMap(({ digest }) => digest.failures);
   const ageOf = ({ recordedAt, endTime }: StoredGroup): number =>
     'now' in moment ? moment.now - recordedAt : until - endTime;
@@ -152,11 +155,12 @@ export async function reportOn(
     tests: await testsReportOf(records, survey, testSeriesLimit),
     broken: survey.breakages.report(ledger, labelValueLimit),
     spending: survey.spending.report(records),
-    symptoms: symptomsReportOf(history, quarantined, {
+    symptoms: symptomsReportOf(history, unquarantined, {
       states: survey.states,
       isQuarantined,
       limit: labelValueLimit,
     }),
+    problems: problemsOf(history, unquarantined, survey, scenarios),
     scenarios: scenarioReportsOf(ledger, scenarios, { scopeId: scope.id, until }),
   };
 }

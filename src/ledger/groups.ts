@@ -19,6 +19,8 @@ export interface ScenarioQuery {
   limit: number;
 }
 
+type ScenarioRunsQuery = Omit<ScenarioQuery, 'limit'> & { caseId: number };
+
 /** Reads groups and safety scenarios. */
 export class GroupStore {
   constructor(private readonly db: Database) {}
@@ -75,10 +77,14 @@ export class GroupStore {
     );
   }
 
-  /** A scenario's runs that can be trusted, newest first. Each is read only when it is asked for. */
-  *trustedRunsOf(
-    query: Omit<ScenarioQuery, 'limit'> & { caseId: number },
-  ): Generator<StoredGroup, undefined> {
+  /** Those of `scenarioRunsOf` that can be trusted. */
+  *trustedRunsOf(query: ScenarioRunsQuery): Generator<StoredGroup, undefined> {
+    for (const stored of this.scenarioRunsOf(query))
+      if (stored.group.scenario?.trusted !== false) yield stored;
+  }
+
+  /** A scenario's runs, newest first. Each is read only when it is asked for. */
+  *scenarioRunsOf(query: ScenarioRunsQuery): Generator<StoredGroup, undefined> {
     const ids = this.db.column<number>(
       `SELECT results.id FROM results INDEXED BY results_by_case CROSS JOIN runs ON runs.id = run_id
        WHERE case_id = @caseId AND kind = ${KIND.scenario} AND NOT is_replaced AND scope_id = @scopeId
@@ -86,10 +92,7 @@ export class GroupStore {
        ORDER BY ${NEWEST_FIRST}`,
       query,
     );
-    for (const id of ids) {
-      const [stored] = this.select('WHERE results.id = ?', id);
-      if (stored && stored.group.scenario?.trusted !== false) yield stored;
-    }
+    for (const id of ids) yield* this.select('WHERE results.id = ?', id);
   }
 
   private select(clause: string, ...parameters: unknown[]): StoredGroup[] {

@@ -8,7 +8,7 @@ import { setConfigurationGauges } from './trends/configuration-gauges.js';
 import { setBreakageGauges, setSpendingGauges } from './trends/explanation-gauges.js';
 import { setLatestGauges } from './trends/latest-gauges.js';
 import { setSuiteGauges } from './trends/suite-gauges.js';
-import { setSymptomGauges } from './trends/symptom-gauges.js';
+import { setProblemGauge, setSymptomGauges } from './trends/symptom-gauges.js';
 import { setTestGauges } from './trends/test-gauges.js';
 
 /** By bytes, since two texts that are not valid Unicode can differ here and be the same on the page. */
@@ -31,6 +31,7 @@ export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[]
     if (options.testSeriesLimit > 0) setSpendingGauges(gauges, report);
   }
   for (const scenario of report.scenarios) setScenarioGauges(gauges, scenario);
+  for (const problem of report.problems) setProblemGauge(gauges, problem);
   const seen = new Set<string>();
   return gauges.samples
     .filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size)

@@ -141,12 +141,18 @@ it('keeps the critical alerts through a dead rig, and resolves them with a trust
   await story.land(sweepOn(2, HEALTHY_CLIPS, { isDead: true }));
   await story.expectNext(message([...WARNINGS, 'ScenarioUntrusted']));
   expect(story.sent('ScenarioUntrusted')[0].annotations.description).toMatch(
-    /on commit c0de002\. .* on commit c0de001, stands/,
+    /since commit c0de002, .* \(last good: c0de001\)\. .* on commit c0de001, stands/,
   );
   expect(await story.firing()).toEqual(expect.arrayContaining(CRITICAL));
 
+  await story.land(sweepOn(3, HEALTHY_CLIPS, { isDead: true }));
+  const { alerts } = await story.prometheus.api('alerts');
+  const untrusted = alerts.find((alert) => alert.labels.alertname === 'TestrunScenarioUntrusted');
+  expect(untrusted.annotations.description).toContain('since commit c0de002');
+  await story.expectNext();
+
   // A group_interval may end between two of these, so they need not share a message.
-  await story.land(sweepOn(3, HEALTHY_CLIPS));
+  await story.land(sweepOn(4, HEALTHY_CLIPS));
   const names = [...CRITICAL, ...WARNINGS, 'ScenarioUntrusted'];
   await expect.poll(() => names.map(story.told)).toEqual(names.map(() => ['firing', 'resolved']));
 });
@@ -171,15 +177,15 @@ it('says of flaky, blocked, stopped and overdue runs where and when, with links 
     files: {
       ...span(0, 8, plainTests()),
       ...span(8, 11, troubled),
-      ...span(11, 12, troubled, { stoppedEarly: 'health_check' }),
+      ...span(11, 13, troubled, { stoppedEarly: 'health_check' }),
     },
     watch: { expected_interval: '1s' },
   });
   for (const [name, text] of Object.entries({
-    FlakyTestsIncreased: /Among them: "Test 0", "Test 1"\. .* on commit c11\.$/,
-    BlockedShareHigh: /One is "Test \d+"\. .* since commit c8, .* \(last good: c7\)\.$/,
-    RunStoppedEarly: /\(health_check\).* on commit c11\.$/,
-    RunsOverdue: /on commit c11\.$/,
+    FlakyTestsIncreased: /Newly flaky: "Test \d", "Test \d"\. .* since commit c8, .* \(last good: c7\)\.$/,
+    BlockedShareHigh: /is captcha, as in "Test \d+"\. .* since commit c8, .* \(last good: c7\)\.$/,
+    RunStoppedEarly: /\(health_check\).* since commit c11, .* \(last good: c10\)\.$/,
+    RunsOverdue: /on commit c12\.$/,
   })) {
     await expect.poll(() => story.told(name)).toEqual(['firing']);
     const [{ annotations }] = story.sent(name);

@@ -78,9 +78,12 @@ describe('a quarantined test', () => {
     const shares = (share) => Object.fromEntries(troubles.map((trouble) => [trouble, share]));
     const service = await start(nightsWith(change));
     const since = { first_commit: 'c8', last_good_commit: 'c7' };
-    expect((await service.metrics()).by('trouble', 'recent_trouble_ratio', since)).toEqual(shares(0.5));
+    const problemsOf = async (each, labels) =>
+      Object.keys((await each.metrics()).by('problem', 'problem_start_timestamp_seconds', labels));
+    expect((await problemsOf(service, since)).sort()).toEqual(troubles.toSorted());
     const quiet = await service.restart({ config: quarantineOf('Shaky *') });
     expect((await quiet.metrics()).by('trouble', 'recent_trouble_ratio')).toEqual(shares(0));
+    expect(await problemsOf(quiet)).toEqual([]);
   });
 });
 

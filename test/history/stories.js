@@ -6,9 +6,9 @@ import { DAY } from '../support/service.js';
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** A night's sweep of the scenario "fast", on the commit c0de00N. */
-export function sweepOn(night, clips, { isDead = false } = {}) {
+export function sweepOn(night, clips, { isDead = false, hasGaps = false } = {}) {
   const name = `multi-test-202611${String(2 + night).padStart(2, '0')}-020000`;
-  const banners = isDead ? { 'fast-5min': ['feed'] } : {};
+  const banners = isDead || hasGaps ? { 'fast-5min': [isDead ? 'feed' : 'gaps'] } : {};
   const files = sweepFiles({ 'fast-5min': clips }, { name, start: SWEEP_START + night * DAY, banners });
   const path = `${name}/provenance.json`;
   return { ...files, [path]: files[path].replace('5f1c0de', `c0de00${night}`) };

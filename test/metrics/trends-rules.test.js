@@ -79,14 +79,17 @@ describe('the alert rules', () => {
     }
   });
 
-  it('about a suite say what is wrong and at which commit, and link to its span, dashboard and page', () => {
+  it('about a suite say what is wrong and since which run and commit, and link to its span, dashboard and page', () => {
     const aboutSuites = GROUPS.filter(({ name }) => !name.startsWith('testrun-exporter'))
       .flatMap(({ rules }) => rules)
       .filter(({ alert }) => alert);
     expect(aboutSuites.length).toBeGreaterThan(25);
     for (const { alert, annotations } of aboutSuites) {
+      // An overdue suite has no first bad run, so its alert names the last run that it had.
+      const start = alert === 'TestrunRunsOverdue' ? ['commit'] : ['first_run', 'first_commit'];
+      for (const label of start) expect(annotations.description, alert).toContain(`.Labels.${label}`);
       expect(annotations, alert).toMatchObject({
-        description: expect.stringMatching(/\$labels\.suite.*\.Labels\.(first_)?commit\b/s),
+        description: expect.stringContaining('$labels.suite'),
         trace_id: expect.stringContaining('trace_id'),
         trace_url: expect.stringContaining('testrun_trace_link_info'),
         dashboard_url: expect.stringContaining('var-suite={{ $labels.suite | urlquery }}'),

@@ -12,6 +12,8 @@ tests:
         values: 1x2
       - series: testrun_exporter_url_info{url="http://exporter"}
         values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="shop", ref_kind="default", problem="stopped_early", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunRunStoppedEarly
         eval_time: 2m
@@ -21,6 +23,7 @@ tests:
               summary: The newest run stopped before its last test.
               description: >-
                 The newest run of suite shop stopped early (health_check). It is in no window and has no score.
+                No run has finished since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testrunrunstoppedearly
               dashboard_url: http://localhost:3000/d/testrun-agents?var-suite=shop
               page_url: http://exporter/suites/shop

@@ -148,6 +148,8 @@ tests:
         values: 0.1x2
       - series: testrun_last_run_info{suite="shop", instance="ci:9464", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
         values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="shop", ref_kind="default", instance="ci:9464", problem="cache_unused", step="Sign in", tests="\"Pay\"", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunCacheReplayLow
         eval_time: 2m
@@ -157,7 +159,8 @@ tests:
               summary: The step cache stays low.
               description: >-
                 Suite shop replayed only 30% of its steps in the recent runs, and 35% before them. The main
-                reason is miss, on 60% of steps.
+                reason is miss, on 60% of steps. The step that misses most is "Sign in", as in "Pay".
+                It has been so since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testruncachereplaylow
               dashboard_url: http://localhost:3000/d/testrun-cache?var-suite=shop
               page_url: http://ci:9464/suites/shop
@@ -183,6 +186,8 @@ tests:
         values: 1x2
       - series: testrun_trace_link_info{instance="ci:9464", template="http://jaeger/trace/{trace_id}?uiFind={span_id}"}
         values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="shop", ref_kind="default", instance="ci:9464", problem="cache_fallback", step="Sign in", tests="\"Pay\"", trace_id="a7", span_id="b7", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunCacheErrorRatioHigh
         eval_time: 2m
@@ -192,12 +197,13 @@ tests:
               summary: Many replays fall back to the agent.
               description: >-
                 In the recent runs of suite shop, 25% of steps tried the cache and then fell back to the
-                agent.
+                agent. The step that does so most is "Sign in", as in "Pay".
+                It has been so since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testruncacheerrorratiohigh
               dashboard_url: http://localhost:3000/d/testrun-cache?var-suite=shop
               page_url: http://ci:9464/suites/shop
-              trace_id: a1
-              trace_url: http://jaeger/trace/a1?uiFind=b1
+              trace_id: a7
+              trace_url: http://jaeger/trace/a7?uiFind=b7
 
   - name: one fallback among few steps
     interval: 1m

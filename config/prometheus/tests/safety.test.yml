@@ -485,6 +485,8 @@ tests:
         values: 1x2
       - series: testrun_exporter_url_info{url="http://exporter"}
         values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="rig", ref_kind="default", scenario="fast", problem="scenario_degraded", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunScenarioDegraded
         eval_time: 2m
@@ -494,6 +496,7 @@ tests:
               summary: "A scenario's report has a validity banner."
               description: >-
                 In scenario fast of suite rig, the verdicts stand, but the report warns of: analyze_errors.
+                It has had a warning since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testrunscenariodegraded
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig
               page_url: http://exporter/suites/rig
@@ -523,6 +526,8 @@ tests:
         values: 1x2
       - series: testrun_exporter_url_info{url="http://exporter"}
         values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="rig", ref_kind="default", scenario="fast", problem="scenario_untrusted", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
+        values: 1x2
     alert_rule_test:
       - alertname: TestrunUnmuteNever
         eval_time: 2m
@@ -547,7 +552,8 @@ tests:
             exp_annotations:
               summary: "A scenario's results cannot be trusted."
               description: >-
-                In scenario fast of suite rig, the run says nothing about safety: psf_feed_dead. The verdict of
+                In scenario fast of suite rig, the run says nothing about safety: psf_feed_dead.
+                It has been untrusted since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6). The verdict of
                 the last trusted run, on commit bad2, stands.
               runbook_url: docs/alerts.md#testrunscenariountrusted
               dashboard_url: http://localhost:3000/d/testrun-safety?var-suite=rig

@@ -8,7 +8,7 @@ tests:
         values: 2x2
       - series: >-
           testrun_broken_failure_streak{suite="shop", ref_kind="default", instance="ci:9464", cause="c1", owner="payments",
-          message="POST /pay answered 500", tests="\"Checkout\", \"Refund\"", step="Pay", first_commit="9f1c2d3e4b5a6978",
+          message="POST /pay answered 500", tests="\"Checkout\", \"Refund\"", step="Pay", first_run_time="2026-11-02 02:00 UTC", first_commit="9f1c2d3e4b5a6978",
           last_pass_commit="77ab", commits_url="https://git.example/compare", test_key="k1", trace_id="a3", span_id="b3"}
         values: 25x2
       - series: testrun_broken_tests{suite="shop", ref_kind="default", instance="ci:9464", cause="c2", owner="payments"}
@@ -34,7 +34,8 @@ tests:
               summary: Tests that used to pass now keep failing.
               description: >-
                 Broken in suite shop: "Checkout", "Refund", with 25 failures in a row since commit 9f1c2d3e4b5a
-                (the last pass was on 77ab). The failing step is "Pay". The cause: POST /pay answered 500
+                (the last pass was on 77ab). It began with the run of 2026-11-02 02:00 UTC.
+                The failing step is "Pay". The cause: POST /pay answered 500
               runbook_url: docs/alerts.md#testruntestnewlybroken
               dashboard_url: http://localhost:3000/d/testrun-tests?var-suite=shop
               page_url: http://ci:9464/tests/k1/history
@@ -63,9 +64,9 @@ tests:
         values: 30x2
       - series: testrun_last_run_info{suite="shop", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
         values: 1x2
-      - series: testrun_recent_run_timestamp_seconds{suite="shop", ref_kind="default", trace_id="a1", commit="c9"}
-        values: -172680x2
       - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="shop", ref_kind="default", problem="flaky_tests", tests="\"Map\" and 2 more", step="Zoom", main_cause="No tiles", trace_id="a7", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
         values: 1x2
     alert_rule_test:
       - alertname: TestrunFlakyTestsIncreased
@@ -76,11 +77,13 @@ tests:
               summary: More tests are flaky than before.
               description: >-
                 Suite shop has 4 flaky tests, up from 1 before the recent runs.
-                The newest run ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
+                Newly flaky: "Map" and 2 more.
+                The first has been so since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
+                It failed at step "Zoom". The cause: No tiles
               runbook_url: docs/alerts.md#testrunflakytestsincreased
               dashboard_url: http://localhost:3000/d/testrun-tests?var-suite=shop
               page_url: http://exporter/suites/shop
-              trace_id: a1
+              trace_id: a7
               trace_url: ''
 
   - name: one more flaky test
@@ -124,13 +127,11 @@ tests:
     input_series:
       - series: testrun_blocked_ratio{suite="shop", ref_kind="default", window="recent"}
         values: 0.4x2
-      - series: testrun_recent_trouble_ratio{suite="shop", ref_kind="default", trouble="blocked", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
-        values: 0.4x2
       - series: testrun_last_run_info{suite="shop", ref_kind="default", trace_id="a1", span_id="b1", outcome="passed"}
         values: 1x2
-      - series: testrun_recent_run_timestamp_seconds{suite="shop", ref_kind="default", trace_id="a1", commit="c9"}
-        values: -172680x2
       - series: testrun_exporter_url_info{url="http://exporter"}
+        values: 1x2
+      - series: testrun_problem_start_timestamp_seconds{suite="shop", ref_kind="default", problem="blocked", tests="\"Pay\"", main_cause="captcha", trace_id="a7", first_run_time="2026-11-02 02:00 UTC", first_commit="c7", last_good_commit="c6"}
         values: 1x2
     alert_rule_test:
       - alertname: TestrunBlockedShareHigh
@@ -141,11 +142,12 @@ tests:
               summary: Many tests could not be judged.
               description: >-
                 In the recent runs of suite shop, 40% of tests were blocked. The pass ratio leaves them out.
+                The main reason is captcha, as in "Pay".
                 It has been so since commit c7, in the run of 2026-11-02 02:00 UTC (last good: c6).
               runbook_url: docs/alerts.md#testrunblockedsharehigh
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
               page_url: http://exporter/suites/shop
-              trace_id: a1
+              trace_id: a7
               trace_url: ''
 
   - name: the blocked tests are quarantined
@@ -188,7 +190,7 @@ tests:
               summary: A suite has stopped running.
               description: >-
                 The last run of suite shop ended 2d 0h 0m 0s ago, and one is expected every 1d 0h 0m 0s.
-                That run ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
+                Nothing has run since that one, which ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
               runbook_url: docs/alerts.md#testrunrunsoverdue
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
               page_url: http://exporter/suites/shop

@@ -16,9 +16,13 @@ export function causes(): Panel {
     'Tests that used to pass and now keep failing, in a row for each cause and owner. The link opens the one that has failed longest.',
     {
       labels: ['suite', 'owner', ...FACTS],
-      spans: { expr: column(BREAKAGES.streak), labels: [...FACTS, 'test_key'], column: { title: 'Streak' } },
+      spans: {
+        expr: column(BREAKAGES.streak),
+        labels: [...FACTS, 'test_key', 'first_run_time'],
+        column: { title: 'Streak' },
+      },
       columns: [{ title: 'Broken', expr: column(BREAKAGES.tests), look: NONE_IS_GOOD }],
-      hidden: ['cause', 'test_key'],
+      hidden: ['cause', 'test_key', 'first_run_time'],
       links: { commits_url: [OPEN_COMMITS] },
       sortBy: 'Broken',
     },

@@ -1,4 +1,4 @@
-import { type Quarantined, Unquarantined } from '../quarantined.js';
+import type { Unquarantined } from '../quarantined.js';
 import type { History } from '../runs/windows.js';
 import { type JudgeReport, judgeReportOf } from './judge.js';
 import { type PromotedFailure, promotedFailuresOf, type PromotedOptions } from './promoted.js';
@@ -19,12 +19,11 @@ export interface SymptomsReport {
 /** Other branches share a scope but no history, so only the default one has any. */
 export function symptomsReportOf(
   history: History,
-  quarantined: Quarantined,
+  unquarantined: Unquarantined,
   options: PromotedOptions,
 ): SymptomsReport {
   if (history.scope.labels.ref_kind !== 'default')
     return { promotedFailures: [], siteErrors: [], troubles: [] };
-  const unquarantined = new Unquarantined(history, quarantined);
   return {
     judge: judgeReportOf(history, unquarantined),
     promotedFailures: promotedFailuresOf(history, options),

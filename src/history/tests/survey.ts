@@ -7,7 +7,7 @@ import { Spending } from './spending.js';
 import { runsByStep, type StepTrend } from './step-trend.js';
 import { forEachTest } from './test-histories.js';
 import { TEST_STATES, type TestState } from './test-state.js';
-import { type TestTrend, TestTrends } from './test-trend.js';
+import { type FirstFlake, type TestTrend, TestTrends } from './test-trend.js';
 
 export type StepOfTest = readonly [TestTrend, StepTrend];
 
@@ -15,6 +15,8 @@ export interface SurveyOptions {
   listedTests: number;
   isQuarantined(recordId: number): boolean;
 }
+
+const NAMED_FLAKES = 5;
 
 function perState<Value>(create: () => Value): Record<TestState, Value> {
   return Object.fromEntries(TEST_STATES.map((state) => [state, create()])) as Record<TestState, Value>;
@@ -26,6 +28,9 @@ export class TestSurvey {
   readonly states = new Map<number, TestState>();
   readonly inState = perState(() => 0);
   flakyBefore = 0;
+  /** Tests that are flaky and were not before the recent runs, and those of them that showed it first. */
+  newlyFlaky = 0;
+  readonly newFlakes = new Top<FirstFlake>(NAMED_FLAKES);
   lostTests = 0;
   lostSteps = 0;
   readonly cache = new CacheEffects();
@@ -61,7 +66,7 @@ export class TestSurvey {
   }
 
   private count(test: TestTrend): void {
-    const { caseId, state, wasFlakyBefore, lostSteps } = test;
+    const { caseId, state, wasFlakyBefore, firstFlake, lostSteps } = test;
     const isQuarantined =
       (state === 'flaky' || isBroken(test)) && this.options.isQuarantined(test.newest.recordId);
     if (isBroken(test) && !isQuarantined) this.breakages.add(test);
@@ -69,6 +74,10 @@ export class TestSurvey {
     this.inState[state]++;
     // A quarantined test is known to be flaky, and so is no increase.
     if (wasFlakyBefore || (isQuarantined && state === 'flaky')) this.flakyBefore++;
+    else if (firstFlake) {
+      this.newlyFlaky++;
+      this.newFlakes.add(firstFlake, firstFlake.execution.age, test.newest.facts.rank);
+    }
     this.lostSteps += lostSteps;
     if (lostSteps > 0) this.lostTests++;
   }

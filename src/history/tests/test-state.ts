@@ -23,7 +23,7 @@ export function passRatioOver(verdicts: readonly Verdict[]): number | undefined 
   return passRatioOf(counts);
 }
 
-function isClean({ passes, trials, passedOnRetry }: Verdict): boolean {
+export function isClean({ passes, trials, passedOnRetry }: Verdict): boolean {
   return passes === trials && !passedOnRetry;
 }
 
@@ -31,23 +31,30 @@ function countStreaks(verdicts: readonly Verdict[]): number {
   return verdicts.filter((verdict, at) => !isPass(verdict) && (verdicts[at - 1]?.passes ?? 1) > 0).length;
 }
 
-function differsOnOneCommit(verdicts: readonly Verdict[]): boolean {
-  const passes = verdicts.filter(isPass);
-  return verdicts.some(
-    ({ hasOwnFailure, runId, commit, setting }) =>
-      hasOwnFailure &&
-      passes.some(
-        (pass) =>
-          pass.setting === setting && (commit === null ? pass.runId === runId : pass.commit === commit),
-      ),
+/** It passed on a retry, or failed on a commit on which it also passed. */
+function contradictsItself(verdict: Verdict, verdicts: readonly Verdict[]): boolean {
+  const { passedOnRetry, hasOwnFailure, runId, commit, setting } = verdict;
+  const isAlike = (other: Verdict): boolean =>
+    other.setting === setting && (commit === null ? other.runId === runId : other.commit === commit);
+  return passedOnRetry || (hasOwnFailure && verdicts.some((other) => isPass(other) && isAlike(other)));
+}
+
+function failsOnAndOff(verdicts: readonly Verdict[]): boolean {
+  const own = verdicts.filter((verdict) => isPass(verdict) || verdict.hasOwnFailure);
+  const ratio = passRatioOver(own) ?? 1;
+  return ratio >= FLAKY_RATIO.from && ratio <= FLAKY_RATIO.to && countStreaks(own) >= FLAKY_STREAKS;
+}
+
+/** The oldest verdict that is evidence of chance, if any is. */
+export function firstSignOfChance(verdicts: readonly Verdict[]): Verdict | undefined {
+  const isOnAndOff = failsOnAndOff(verdicts);
+  return verdicts.findLast(
+    (verdict) => (isOnAndOff && verdict.hasOwnFailure) || contradictsItself(verdict, verdicts),
   );
 }
 
 function showsChance(verdicts: readonly Verdict[]): boolean {
-  if (verdicts.some(({ passedOnRetry }) => passedOnRetry) || differsOnOneCommit(verdicts)) return true;
-  const own = verdicts.filter((verdict) => isPass(verdict) || verdict.hasOwnFailure);
-  const ratio = passRatioOver(own) ?? 1;
-  return ratio >= FLAKY_RATIO.from && ratio <= FLAKY_RATIO.to && countStreaks(own) >= FLAKY_STREAKS;
+  return firstSignOfChance(verdicts) !== undefined;
 }
 
 function isBeyondChance(streak: number, before: readonly Verdict[]): boolean {

@@ -1,3 +1,4 @@
+import { isFailure } from '../../model/index.js';
 import { meanOf } from '../figures/statistics.js';
 import type { OldBreakages } from '../runs/run-cache.js';
 import { type History, windowsOf } from '../runs/windows.js';
@@ -5,8 +6,14 @@ import { linesOf } from './branches.js';
 import { CaseReader } from './case-reader.js';
 import { type StepRun, type StepTrend, stepTrendsOf } from './step-trend.js';
 import type { PastExecution } from './test-histories.js';
-import { judge, passRatioOver, type TestState } from './test-state.js';
+import { firstSignOfChance, isClean, judge, passRatioOver, type TestState } from './test-state.js';
 import { type Breakage, breakageOf, lineOf, type Verdict, verdictsOf } from './verdicts.js';
+
+/** Where a flaky test first showed it, within its window. */
+export interface FirstFlake {
+  execution: PastExecution;
+  lastGoodRunId?: number;
+}
 
 export interface TestTrend extends Breakage {
   caseId: number;
@@ -16,6 +23,7 @@ export interface TestTrend extends Breakage {
   failure?: PastExecution;
   state: TestState;
   wasFlakyBefore: boolean;
+  firstFlake?: FirstFlake;
   /** How many executions `passRatio` covers. */
   judged: number;
   passRatio: number | undefined;
@@ -39,6 +47,21 @@ function lastingFailureOf(
     telling.find(({ cause }, at) => at + 1 < telling.length && cause === telling[at + 1]?.cause) ??
     telling.at(-1);
   return telling.find(({ cause }) => cause === lasting?.cause);
+}
+
+function firstFlakeOf(
+  executions: readonly PastExecution[],
+  line: readonly Verdict[],
+  window: number,
+): FirstFlake | undefined {
+  const sign = firstSignOfChance(line.slice(0, window));
+  const execution = executions.find(
+    ({ runId, setting, outcome, passedOnRetry }) =>
+      runId === sign?.runId && setting === sign.setting && (passedOnRetry || isFailure(outcome)),
+  );
+  return (
+    sign && execution && { execution, lastGoodRunId: line.slice(line.indexOf(sign)).find(isClean)?.runId }
+  );
 }
 
 /** Works out each test's figures from its executions in a history. */
@@ -76,6 +99,7 @@ export class TestTrends {
       failure: lastingFailureOf(ran, line.slice(0, breakage.streak)),
       state,
       wasFlakyBefore: before.length > 0 && judge(verdictsOf(before), sizes.test).state === 'flaky',
+      firstFlake: state === 'flaky' ? firstFlakeOf(ran, line, sizes.test) : undefined,
       judged: counted.reduce((sum, { trials }) => sum + trials, 0),
       passRatio: passRatioOver(counted),
       ...breakage,

@@ -1,4 +1,4 @@
-import { SITE_ERRORS, TEST_STATES, TROUBLES, WINDOWS } from '../../history/index.js';
+import { PROBLEMS, SITE_ERRORS, TEST_STATES, TROUBLES, WINDOWS } from '../../history/index.js';
 import { OUTCOMES } from '../../model/index.js';
 import { closed, gauge, label, type Section } from '../metric.js';
 
@@ -173,13 +173,14 @@ export const BREAKAGES = {
   ),
   streak: gauge(
     'broken_failure_streak',
-    'The most failures in a row among those tests, with what is known of that test: its message, step, commits and span.',
+    'The most failures in a row among those tests, with what is known of that test: its message, step, first run, commits and span.',
     ...[
       'cause',
       'owner',
       'message',
       'tests',
       'step',
+      'first_run_time',
       'first_commit',
       'last_pass_commit',
       'commits_url',
@@ -318,9 +319,15 @@ export const SYMPTOMS = {
   ),
   trouble: gauge(
     'recent_trouble_ratio',
-    'A share of the recent tests or steps, without quarantined tests. Only where that lowers it, or its start is known.',
+    'A share of the recent tests or steps, without quarantined tests. Only where that lowers it.',
     closed('trouble', TROUBLES),
-    ...SINCE,
+  ),
+  problem: gauge(
+    'problem_start_timestamp_seconds',
+    'When the first run with a problem started. One series for each problem, and for each scenario with a faulty rig.',
+    closed('problem', PROBLEMS),
+    ...['scenario', 'tests', 'step', 'main_cause'].map(label),
+    ...OCCURRENCE,
   ),
 };
 
@@ -364,7 +371,7 @@ export const TREND_SECTIONS: Section[] = [
     metrics: BENCHMARK_TRENDS,
   },
   {
-    title: 'Judges, promoted cases and site errors',
+    title: 'Judges, promoted cases, site errors and other problems',
     intro:
       'For the default branch. The labels name a test that shows the problem, and the run and commit where it began. Up to `metrics.label_value_limit` promoted cases are listed.',
     metrics: SYMPTOMS,

@@ -1,20 +1,8 @@
-import type { BrokenTests, ScopeReport } from '../../history/index.js';
+import type { ScopeReport } from '../../history/index.js';
 import { spanIdOf } from '../../model/index.js';
 import { type Gauges, OTHER, UNSPECIFIED } from '../metric.js';
 import { BREAKAGES, SPENDING } from './catalogue.js';
-import { failingStepOf, testLabelsOf } from './series-labels.js';
-
-const NAMES_LENGTH = 400;
-
-/** As many names as fit in a label. */
-function namesOf({ examples, count }: BrokenTests): string {
-  const names: string[] = [];
-  for (const { description } of examples) {
-    const name = `"${description.name}"${description.platform === undefined ? '' : ` on ${description.platform}`}`;
-    if (names.length === 0 || [...names, name].join(', ').length <= NAMES_LENGTH) names.push(name);
-  }
-  return names.join(', ') + (count > names.length ? ` and ${count - names.length} more` : '');
-}
+import { failingStepOf, minuteOf, testLabelsOf, testNamesOf } from './series-labels.js';
 
 export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void {
   for (const group of broken) {
@@ -25,8 +13,9 @@ export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void
     gauges.set(BREAKAGES.tests, labels, group.count);
     const facts = [
       cause?.message,
-      namesOf(group),
+      testNamesOf(examples, group.count),
       failingStepOf(example),
+      firstFailure && minuteOf(firstFailure.run.startTime),
       firstFailure?.run.commit,
       lastPass?.run.commit,
       group.commitsUrl,

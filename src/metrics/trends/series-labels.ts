@@ -2,6 +2,8 @@ import { type Occurrence, type WindowName, type Windows, WINDOWS } from '../../h
 import type { TestRecord } from '../../ledger/index.js';
 import type { SpanReference } from '../../model/index.js';
 
+const NAMES_LENGTH = 400;
+
 /** The values of the labels that name a test, in the catalogue's order. */
 export function testLabelsOf({ description }: TestRecord): string[] {
   const { id, name, platform = '', viewport = '', model = '', configuration = '' } = description;
@@ -16,10 +18,23 @@ export function spanLabelsOf({ traceId, spanId }: SpanReference): string[] {
   return [traceId, spanId];
 }
 
+/** As many names as fit in a label, of `count` tests in all. */
+export function testNamesOf(tests: readonly TestRecord[], count: number): string {
+  const names: string[] = [];
+  for (const { description } of tests) {
+    const name = `"${description.name}"${description.platform === undefined ? '' : ` on ${description.platform}`}`;
+    if (names.length === 0 || [...names, name].join(', ').length <= NAMES_LENGTH) names.push(name);
+  }
+  return names.join(', ') + (count > names.length ? ` and ${count - names.length} more` : '');
+}
+
+export function minuteOf(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
 /** The values of the catalogue's `SINCE`. */
 export function sinceLabelsOf({ first, lastGood }: Occurrence['since']): string[] {
-  const minute = new Date(first.startTime).toISOString().slice(0, 16).replace('T', ' ');
-  return [`${minute} UTC`, first.commit ?? '', lastGood?.commit ?? ''];
+  return [minuteOf(first.startTime), first.commit ?? '', lastGood?.commit ?? ''];
 }
 
 export function eachWindow<Figures>(windows: Windows<Figures>): [WindowName, Figures][] {

@@ -1,16 +1,25 @@
-import type { Occurrence, ScopeReport } from '../../history/index.js';
+import type { Occurrence, Problem, ScopeReport } from '../../history/index.js';
 import type { Gauges } from '../metric.js';
 import { SYMPTOMS } from './catalogue.js';
-import { sinceLabelsOf, spanLabelsOf, testLabelsOf } from './series-labels.js';
+import { sinceLabelsOf, spanLabelsOf, testLabelsOf, testNamesOf } from './series-labels.js';
 
 function occurrenceLabelsOf({ test, span, since }: Occurrence): string[] {
   return [test.key, ...spanLabelsOf(span), ...sinceLabelsOf(since)];
 }
 
+export function setProblemGauge(gauges: Gauges, { name, scenario = '', since, example }: Problem): void {
+  const { tests = [], count = 0, step = '', cause = '', span = { traceId: '', spanId: '' } } = example ?? {};
+  const where = [testNamesOf(tests, count), step, cause, tests[0]?.key ?? '', ...spanLabelsOf(span)];
+  gauges.set(
+    SYMPTOMS.problem,
+    [name, scenario, ...where, ...sinceLabelsOf(since)],
+    since.first.startTime / 1000,
+  );
+}
+
 export function setSymptomGauges(gauges: Gauges, { symptoms }: ScopeReport): void {
   const { judge, promotedFailures, siteErrors, troubles } = symptoms;
-  for (const { name, share, since } of troubles)
-    gauges.set(SYMPTOMS.trouble, [name, ...(since ? sinceLabelsOf(since) : [])], share);
+  for (const { name, share } of troubles) gauges.set(SYMPTOMS.trouble, [name], share);
   if (judge) {
     const { occurrence, unanswered, asked } = judge;
     const labels = occurrence ? [occurrence.test.description.name, ...occurrenceLabelsOf(occurrence)] : [];
