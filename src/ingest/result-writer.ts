@@ -9,7 +9,14 @@ import {
   type StoredArrival,
   type Suite,
 } from '../ledger/index.js';
-import { costOf, countRevision, countTest, type LabelLimits, type Prices, Tally } from '../metrics/index.js';
+import {
+  priceTest,
+  countRevision,
+  countTest,
+  type LabelLimits,
+  type Prices,
+  Tally,
+} from '../metrics/index.js';
 import {
   endOf,
   flattenTest,
@@ -169,7 +176,7 @@ export class ResultWriter {
   }
 
   private prepare(test: Test): TreeNode[] {
-    for (const usage of test.usage ?? []) usage.costUsd = costOf(usage, this.options.prices);
+    priceTest(test, this.options.prices);
     return flattenTest(test);
   }
 }

@@ -18,7 +18,10 @@ export interface StepSummary {
   /** Its index in the test's spans; see `spanIdOf`. */
   span: number;
   ran?: false;
+  /** A step of the same name holds it, and so has its time and cost already. */
+  isInNamesake?: true;
   durationMs?: number;
+  costUsd?: number;
   cache?: Omit<StepCache, 'explanation'>;
 }
 

@@ -78,11 +78,7 @@ describe('a high share', () => {
 
   it.each([
     ['its rise, also once that has left the windows', [0, 0, 5, 5, 5, 5, 5, 5, 5], since('c2', 'c1')],
-    [
-      'where it began to alert, if it rose by little',
-      [2, 2, 3, 3, 3],
-      since('c2', 'c1'),
-    ],
+    ['where it began to alert, if it rose by little', [2, 2, 3, 3, 3], since('c2', 'c1')],
     ['the first run, if it was always so', [5, 5, 5], since('c0', undefined)],
   ])('of blocked tests dates from %s', async (_, counts, expected) => {
     expect(await startsAfter('blocked', blockedRuns(counts), windows)).toMatchObject([

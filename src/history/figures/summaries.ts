@@ -13,12 +13,19 @@ import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
 import { countCacheStep, emptyCacheCounts } from './cache-counts.js';
 import { sumOf } from './statistics.js';
+import { stepCostsOf } from './step-costs.js';
 import { sumSymptoms, symptomsOf } from './symptoms.js';
 
 const EXPLANATION_LENGTH = 300;
 
+function isInNamesake(name: string, parent: number, nodes: readonly TreeNode[]): boolean {
+  const node = nodes[parent];
+  return node?.kind === 'step' && (node.value.name === name || isInNamesake(name, node.parent, nodes));
+}
+
 function summariseSteps(test: Test, nodes: readonly TreeNode[]): StepSummary[] {
   const deciding = new Set(allSteps(test.steps));
+  const costOf = stepCostsOf(test);
   const steps: StepSummary[] = [];
   for (const [span, node] of nodes.entries()) {
     if (node.kind !== 'step' || !deciding.has(node.value)) continue;
@@ -28,7 +35,9 @@ function summariseSteps(test: Test, nodes: readonly TreeNode[]): StepSummary[] {
       outcome,
       span,
       ran: didRun(node.value) ? undefined : false,
+      isInNamesake: isInNamesake(name, node.parent, nodes) || undefined,
       durationMs,
+      costUsd: costOf(node.value),
       cache: cache && {
         result: cache.result,
         eligible: cache.eligible === false ? false : undefined,

@@ -10,13 +10,17 @@ const CACHE_USES = ['none', 'replayed', 'live'] as const;
 export interface StepExecution {
   /** Follows the step from run to run, within its test. */
   identity: number;
+  /** The same for all steps of one name, also where a test repeats it. */
+  nameId: number;
   /** Its place in the test's summary. */
   index: number;
   outcome: Outcome;
   ran: boolean;
+  isInNamesake: boolean;
   cache: (typeof CACHE_USES)[number];
   /** NaN where unknown. */
   durationMs: number;
+  costUsd: number | undefined;
 }
 
 export interface Execution {
@@ -39,11 +43,13 @@ export const TESTS_PER_TABLE = 500;
 const OUTCOME_BITS = 0b111;
 const RETRIED = 0b1000;
 const RAN = 0b1000;
-const CACHE_SHIFT = 4;
+const IN_NAMESAKE = 0b1_0000;
+const CACHE_SHIFT = 5;
 
-function flagsOf({ outcome, ran, cache }: StepSummary): number {
+function flagsOf({ outcome, ran, isInNamesake, cache }: StepSummary): number {
   const use = !cache || cache.eligible === false ? 'none' : cache.result === 'replayed' ? 'replayed' : 'live';
-  return OUTCOMES.indexOf(outcome) | (ran === false ? 0 : RAN) | (CACHE_USES.indexOf(use) << CACHE_SHIFT);
+  const marks = (ran === false ? 0 : RAN) | (isInNamesake ? IN_NAMESAKE : 0);
+  return OUTCOMES.indexOf(outcome) | marks | (CACHE_USES.indexOf(use) << CACHE_SHIFT);
 }
 
 /** By name, so that inserting a step does not shift the history of the rest; then by which repeat of it. */
@@ -54,6 +60,14 @@ function identitiesOf(steps: readonly StepSummary[]): number[] {
     repeats.set(name, repeat + 1);
     return crc32(`${repeat} ${name}`);
   });
+}
+
+function nameIdsOf(steps: readonly StepSummary[]): number[] {
+  return steps.map(({ name }) => crc32(`0 ${name}`));
+}
+
+function repeatsAName(steps: readonly StepSummary[]): boolean {
+  return steps.length > 1 && new Set(steps.map(({ name }) => name)).size < steps.length;
 }
 
 function outcomeIn(flags: number): Outcome {
@@ -74,6 +88,8 @@ export class ExecutionTable {
   private readonly tokens: Float32Array;
   private readonly stepEnds: Uint32Array;
   private readonly stepIdentities: Uint32Array;
+  private readonly stepNameIds: Uint32Array;
+  private readonly stepCosts: Float64Array | undefined;
   private readonly stepFlags: Uint8Array;
   private readonly stepDurations: Float64Array;
 
@@ -99,6 +115,10 @@ export class ExecutionTable {
     this.stepEnds = Uint32Array.from(stepLists, (steps) => (end += steps.length));
     this.stepIdentities = Uint32Array.from(stepLists.flatMap(identitiesOf));
     const steps = stepLists.flat();
+    this.stepNameIds = stepLists.some(repeatsAName)
+      ? Uint32Array.from(nameIdsOf(steps))
+      : this.stepIdentities;
+    if (this.costs) this.stepCosts = Float64Array.from(steps, ({ costUsd }) => costUsd ?? NaN);
     this.stepFlags = Uint8Array.from(steps, flagsOf);
     this.stepDurations = Float64Array.from(steps, ({ durationMs }) => durationMs ?? NaN);
   }
@@ -134,9 +154,12 @@ export class ExecutionTable {
       const flags = this.stepFlags[row] ?? 0;
       steps.push({
         identity: this.stepIdentities[row] ?? 0,
+        nameId: this.stepNameIds[row] ?? 0,
+        costUsd: ifKnown(this.stepCosts?.[row] ?? NaN),
         index: row - start,
         outcome: outcomeIn(flags),
         ran: (flags & RAN) !== 0,
+        isInNamesake: (flags & IN_NAMESAKE) !== 0,
         cache: CACHE_USES[flags >> CACHE_SHIFT] ?? 'none',
         durationMs: this.stepDurations[row] ?? NaN,
       });

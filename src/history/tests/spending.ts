@@ -22,6 +22,7 @@ export interface StepSpending {
   tests: number;
   executions: number;
   totalMs: number;
+  totalCostUsd?: number;
 }
 
 export interface Slowdown {
@@ -44,11 +45,13 @@ export interface SpendingReport {
   longestTests: TestSpending[];
   dearestTests: TestSpending[];
   longestSteps: StepSpending[];
+  dearestSteps: StepSpending[];
   slowerTests: Slowdown[];
   slowerSteps: Slowdown[];
 }
 
 type Spent = Omit<TestSpending, 'test'> & { recordId: number };
+type StepSpent = Omit<StepSpending, 'name'> & { example: StepRun };
 
 interface Slowed<Pass> {
   newest: Pass;
@@ -90,13 +93,20 @@ function gainOf({ nowMs, beforeMs }: Slowed<unknown>): number {
   return nowMs - beforeMs;
 }
 
+function addTo(total: Spent | StepSpent, { durationMs, costUsd }: PastExecution | StepRun['step']): void {
+  total.executions++;
+  total.totalMs += durationMs || 0;
+  if (costUsd !== undefined) total.totalCostUsd = (total.totalCostUsd ?? 0) + costUsd;
+}
+
 /** Gathered a test at a time. */
 export class Spending {
   private readonly longestTests = new Top<Spent>(LIST_LENGTH);
   private readonly dearestTests = new Top<Spent>(LIST_LENGTH);
   private readonly slowerTests = new Top<Slowed<PastExecution>>(LIST_LENGTH);
-  /** Both by the step's identity. */
-  private readonly steps = new Map<number, Omit<StepSpending, 'name'> & { example: StepRun }>();
+  /** By the step's name. */
+  private readonly steps = new Map<number, StepSpent>();
+  /** By the step's identity. */
   private readonly slowerSteps = new Map<number, { worst: Slowed<StepRun>; tests: number; gainMs: number }>();
 
   add(executions: readonly PastExecution[], stepRuns: ReadonlyMap<number, readonly StepRun[]>): void {
@@ -104,23 +114,16 @@ export class Spending {
     if (!newest) return;
     const { rank } = newest.facts;
     const spent: Spent = { recordId: newest.recordId, executions: 0, totalMs: 0 };
-    for (const { window, outcome, durationMs, costUsd } of executions) {
-      if (!window || outcome === 'skipped') continue;
-      spent.executions++;
-      spent.totalMs += durationMs || 0;
-      if (costUsd !== undefined) spent.totalCostUsd = (spent.totalCostUsd ?? 0) + costUsd;
-    }
+    for (const execution of executions)
+      if (execution.window && execution.outcome !== 'skipped') addTo(spent, execution);
     if (spent.totalMs > 0) this.longestTests.add(spent, spent.totalMs, rank);
     if (spent.totalCostUsd) this.dearestTests.add(spent, spent.totalCostUsd, rank);
     // A failure's time is that of its timeout, or of the steps that it got to.
     const passes = executions.filter(({ outcome, durationMs }) => outcome === 'passed' && durationMs >= 0);
     const slowed = slowdownOf(passes, ({ durationMs }) => durationMs);
     if (slowed) this.slowerTests.add(slowed, gainOf(slowed), rank);
-    for (const [identity, runs] of stepRuns)
-      this.addStep(
-        identity,
-        runs.filter(({ step }) => step.durationMs >= 0),
-      );
+    this.addStepTotals(stepRuns.values());
+    for (const [identity, runs] of stepRuns) this.addStepSlowdown(identity, runs);
   }
 
   report(records: Records): SpendingReport {
@@ -130,18 +133,24 @@ export class Spending {
       sinceCommit: commit ?? undefined,
       sinceRunId: runId,
     });
-    const longestSteps = new Top<Omit<StepSpending, 'name'> & { example: StepRun }>(LIST_LENGTH);
-    for (const [identity, step] of this.steps)
-      if (step.totalMs > 0) longestSteps.add(step, step.totalMs, identity);
+    const topSteps = (figureOf: (step: StepSpent) => number | undefined): StepSpending[] => {
+      const top = new Top<StepSpent>(LIST_LENGTH);
+      for (const [nameId, step] of this.steps) {
+        const figure = figureOf(step);
+        if (figure) top.add(step, figure, nameId);
+      }
+      return top
+        .items()
+        .map(({ example, ...step }) => ({ ...step, name: records.step(example).summary.name }));
+    };
     const slowerSteps = [...this.slowerSteps.values()]
       .sort((a, b) => b.gainMs - a.gainMs)
       .slice(0, LIST_LENGTH);
     return {
       longestTests: named(this.longestTests),
       dearestTests: named(this.dearestTests),
-      longestSteps: longestSteps
-        .items()
-        .map(({ example, ...step }) => ({ ...step, name: records.step(example).summary.name })),
+      longestSteps: topSteps(({ totalMs }) => totalMs),
+      dearestSteps: topSteps(({ totalCostUsd }) => totalCostUsd),
       slowerTests: this.slowerTests.items().map(({ newest, first, beforeMs, nowMs }) => {
         const test = records.test(newest.recordId);
         return { test, span: test, tests: 1, beforeMs, nowMs, ...since(first) };
@@ -161,18 +170,22 @@ export class Spending {
     };
   }
 
-  private addStep(identity: number, runs: readonly StepRun[]): void {
-    const [example] = runs;
-    if (!example) return;
-    const total = entryOf(this.steps, identity, () => ({ example, tests: 0, executions: 0, totalMs: 0 }));
-    total.tests++;
-    for (const { step, execution } of runs) {
-      if (!execution.window) continue;
-      total.executions++;
-      total.totalMs += step.durationMs;
+  /** Takes the steps of one test. */
+  private addStepTotals(steps: Iterable<readonly StepRun[]>): void {
+    const counted = new Set<StepSpent>();
+    for (const runs of steps) {
+      const [example] = runs;
+      if (!example) continue;
+      const create = (): StepSpent => ({ example, tests: 0, executions: 0, totalMs: 0 });
+      const total = entryOf(this.steps, example.step.nameId, create);
+      if (counted.size < counted.add(total).size) total.tests++;
+      for (const { step, execution } of runs) if (execution.window && !step.isInNamesake) addTo(total, step);
     }
+  }
+
+  private addStepSlowdown(identity: number, runs: readonly StepRun[]): void {
     const slowed = slowdownOf(
-      runs.filter(({ step }) => step.outcome === 'passed'),
+      runs.filter(({ step }) => step.outcome === 'passed' && step.durationMs >= 0),
       ({ step }) => step.durationMs,
     );
     if (!slowed) return;

@@ -202,6 +202,11 @@ export const SPENDING = {
     'The 20 steps that took longest in those runs, in all tests together.',
     label('step'),
   ),
+  stepCost: gauge(
+    'step_window_cost_usd',
+    'The 20 steps that cost most in those runs. Where only a whole test has a cost, its steps share it.',
+    label('step'),
+  ),
   slowdown: gauge(
     'slowdown_seconds',
     'What the 20 tests and the 20 steps that slowed most have gained, and since which commit. A whole test has no step.',

@@ -36,6 +36,8 @@ export function setSpendingGauges(gauges: Gauges, { spending }: ScopeReport): vo
     gauges.set(SPENDING.testCost, testLabelsOf(test), totalCostUsd);
   for (const { name, totalMs } of spending.longestSteps)
     gauges.set(SPENDING.stepSeconds, [name], totalMs / 1000);
+  for (const { name, totalCostUsd } of spending.dearestSteps)
+    gauges.set(SPENDING.stepCost, [name], totalCostUsd);
   for (const { test, step = '', sinceCommit = '', nowMs, beforeMs } of [
     ...spending.slowerTests,
     ...spending.slowerSteps,

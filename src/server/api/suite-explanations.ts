@@ -28,14 +28,14 @@ const brokenSchema = z
   })
   .meta({ id: 'BrokenTests' });
 
-const totals = { executions: countSchema, totalMs: z.number() };
+const totals = { executions: countSchema, totalMs: z.number(), totalCostUsd: z.number().optional() };
 const testSpendingSchema = z.object({
   key: z.string(),
   name: z.string(),
   ...variantFields,
   ...totals,
-  totalCostUsd: z.number().optional(),
 });
+const stepSpendingSchema = z.object({ name: z.string(), tests: countSchema, ...totals });
 
 const slowdownSchema = z
   .object({
@@ -61,7 +61,10 @@ export const explanationFields = {
     .object({
       longestTests: z.array(testSpendingSchema),
       dearestTests: z.array(testSpendingSchema),
-      longestSteps: z.array(z.object({ name: z.string(), tests: countSchema, ...totals })),
+      longestSteps: z.array(stepSpendingSchema),
+      dearestSteps: z
+        .array(stepSpendingSchema)
+        .describe('Where only a whole test has a cost, its steps share it.'),
       slowerTests: z.array(slowdownSchema),
       slowerSteps: z.array(slowdownSchema),
     })
@@ -102,6 +105,7 @@ export function explanationFieldsOf(
       longestTests: spending.longestTests.map(testSpendingOf),
       dearestTests: spending.dearestTests.map(testSpendingOf),
       longestSteps: spending.longestSteps,
+      dearestSteps: spending.dearestSteps,
       slowerTests: spending.slowerTests.map(slowdownOf),
       slowerSteps: spending.slowerSteps.map(slowdownOf),
     },

@@ -29,15 +29,29 @@ function slowdownRow(view: View, slowdown: Spending['slowerSteps'][number]): Con
   ];
 }
 
+function totalCells({
+  executions,
+  totalMs,
+  totalCostUsd,
+}: Spending['longestTests' | 'longestSteps'][number]): Content[] {
+  return [
+    numberText(executions),
+    totalMs > 0 && durationText(totalMs),
+    totalCostUsd !== undefined && costText(totalCostUsd),
+  ];
+}
+
+function stepTable(heading: string, steps: Spending['longestSteps']): Content {
+  return foldedTable(
+    [heading, 'Tests', 'Executions', 'Time', 'Cost'],
+    steps.map((step) => [step.name, numberText(step.tests), ...totalCells(step)]),
+  );
+}
+
 export function spendingView(view: View, { spending, windows }: Suite): Content {
-  const { longestTests, dearestTests, longestSteps, slowerTests, slowerSteps } = spending;
+  const { longestTests, dearestTests, longestSteps, dearestSteps, slowerTests, slowerSteps } = spending;
   const testRows = (tests: Spending['longestTests']): Content[][] =>
-    tests.map((test) => [
-      caseCell(view, test),
-      numberText(test.executions),
-      test.totalMs > 0 && durationText(test.totalMs),
-      test.totalCostUsd !== undefined && costText(test.totalCostUsd),
-    ]);
+    tests.map((test) => [caseCell(view, test), ...totalCells(test)]);
   const slower = (heading: string, all: Spending['slowerSteps']): Content =>
     foldedTable(
       [heading, 'Before', 'Now', 'Change', 'Since'],
@@ -48,15 +62,8 @@ export function spendingView(view: View, { spending, windows }: Suite): Content 
     slower('Tests that got slower', slowerTests),
     foldedTable(['Tests that cost most', 'Executions', 'Time', 'Cost'], testRows(dearestTests)),
     foldedTable(['Tests that take longest', 'Executions', 'Time', 'Cost'], testRows(longestTests)),
-    foldedTable(
-      ['Steps that take longest', 'Tests', 'Executions', 'Time'],
-      longestSteps.map(({ name, tests, executions, totalMs }) => [
-        name,
-        numberText(tests),
-        numberText(executions),
-        durationText(totalMs),
-      ]),
-    ),
+    stepTable('Steps that cost most', dearestSteps),
+    stepTable('Steps that take longest', longestSteps),
   ].filter(Boolean);
   const runs = (windows.recent?.runs ?? 0) + (windows.baseline?.runs ?? 0);
   return (
@@ -64,6 +71,7 @@ export function spendingView(view: View, { spending, windows }: Suite): Content 
     html`<div class="pair">${tables}</div>
       <p class="muted small">
         Totals cover the last ${counted(runs, 'full run')}. Before and now are medians of passes.
+        ${dearestSteps.length > 0 && 'Where only a whole test has a cost, its steps share it by their use of the model.'}
       </p>`
   );
 }
