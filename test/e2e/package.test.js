@@ -28,6 +28,7 @@ it('serves from the packed package, which holds the rules, dashboards and exampl
   for (const folder of [
     'config/prometheus',
     'grafana-dashboards',
+    'docs',
     'examples',
     'deploy/collector',
     'deploy/systemd',
