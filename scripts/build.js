@@ -8,7 +8,13 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const stamp = join(root, 'dist', '.built');
 /** The command, and what it starts as threads and processes. */
-const ENTRIES = ['cli/main', 'ingest/trial-read', 'traces/send-worker'];
+const ENTRIES = [
+  'cli/main',
+  'cli/read-worker',
+  'ingest/reading/trial-read',
+  'ledger/checkpoint-worker',
+  'traces/send-worker',
+];
 
 const sources = readdirSync(join(root, 'src'), { recursive: true })
   .sort()

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { entryFor, type Settings } from '../config/settings.js';
-import { readOnce, type ReadProgress, Recorder, type WatchEntry } from '../ingest/index.js';
+import { readOnce, type ReadProgress, ScratchRecorder, type WatchEntry } from '../ingest/index.js';
 import { type Ledger, openScratchLedger } from '../ledger/index.js';
 import type { Problem } from '../model/index.js';
 
@@ -35,7 +35,7 @@ export async function* readPaths(
 export interface Recorded {
   /** A scratch ledger, which the caller closes. */
   ledger: Ledger;
-  recorder: Recorder;
+  recorder: ScratchRecorder;
   problems: Problem[];
   /** Advice on files that were read, such as their unknown fields. */
   notes: Pick<Problem, 'path' | 'message'>[];
@@ -44,7 +44,7 @@ export interface Recorded {
 /** Records paths just as `serve` would, copies and shards included, but keeps no state. Runs may be left open. */
 export async function recordPaths(paths: readonly string[], settings: Settings): Promise<Recorded> {
   const ledger = openScratchLedger();
-  const recorder = new Recorder(ledger, { ...settings.recording, testWindow: undefined }, Date.now);
+  const recorder = new ScratchRecorder(ledger, settings.recording);
   const problems: Problem[] = [];
   const notes: Recorded['notes'] = [];
   for await (const progress of readPaths(paths, settings, { withNotes: true })) {

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
 import { VERSION } from '../config/version.js';
 import { LiveReports } from '../history/index.js';
-import { createIntake, Pipeline } from '../ingest/index.js';
+import { createIntake, Pipeline, Readers, type ReadThreads } from '../ingest/index.js';
 import { type Ledger, openLedger } from '../ledger/index.js';
 import { MetricsPage } from '../metrics/index.js';
 import { SdkTimings } from '../metrics/sdk-timings.js';
@@ -12,6 +12,7 @@ import { createApp, type ServerContext, type ServerOptions } from '../server/ind
 import type { Delivery } from '../traces/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { Failure } from './failure.js';
+import { readTaskSettingsOf } from './read-threads.js';
 import { upgradeReporter } from './upgrade-progress.js';
 
 export interface Service {
@@ -28,6 +29,8 @@ export interface Surroundings {
   log: Logger;
   clock?: Clock;
   watchFunction?: WatchFunction;
+  /** Without them, files are read on this thread. The service ends them when it stops. */
+  threads?: ReadThreads;
 }
 
 async function listen(app: FastifyInstance, { host, port }: ServerOptions): Promise<string> {
@@ -47,7 +50,7 @@ async function listen(app: FastifyInstance, { host, port }: ServerOptions): Prom
 /** Wires the layers together and starts to listen. */
 export async function openService(
   settings: Settings,
-  { log, clock = SYSTEM_CLOCK, watchFunction }: Surroundings,
+  { log, clock = SYSTEM_CLOCK, watchFunction, threads }: Surroundings,
 ): Promise<Service> {
   const { now } = clock;
   const ledger = openLedger(
@@ -63,19 +66,25 @@ export async function openService(
       ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log, timings)
       : [];
   const onCommit = (): void => deliveries.forEach((delivery) => delivery.notify());
-  const pipeline = new Pipeline(settings, { ledger, reports, page, log, now, onCommit, watchFunction });
+  const readers = new Readers(readTaskSettingsOf(settings), threads);
+  const pipeline = new Pipeline(settings, {
+    ledger,
+    reports,
+    page,
+    readers,
+    timings,
+    log,
+    now,
+    onCommit,
+    watchFunction,
+  });
   const destinations = (): ReturnType<Delivery['status']>[] =>
     deliveries.map((delivery) => delivery.status());
   const context: ServerContext = {
     options: settings.server,
     ledger,
     pipeline,
-    storePush: createIntake(
-      { ...settings.read, runTimeoutMs: settings.server.push.runTimeoutMs },
-      ledger,
-      pipeline,
-      now,
-    ),
+    storePush: createIntake(settings.server.push.runTimeoutMs, { ledger, readers, pipeline, now }),
     gate: { rules: settings.gate, preparation: settings.read },
     reports,
     page,

@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.js';
 import { VERSION } from '../config/version.js';
 import { displayEndpoint } from '../traces/destination.js';
 import { tendHeap } from './heap.js';
-import { openService } from './service.js';
+import { createReadThreads } from './read-threads.js';
 
 function announceAccess(
   { host, tls, credentials, push }: Settings['server'],
@@ -61,7 +61,10 @@ function nextStopSignal(): Promise<string> {
 /** Runs the service until a signal stops it. */
 export async function serveUntilStopped(settings: Settings, log: Logger): Promise<void> {
   const stopSignal = nextStopSignal();
-  const service = await openService(settings, { log });
+  const threads = createReadThreads(settings);
+  // Loaded only now, so that a reading thread loads beside it.
+  const { openService } = await import('./service.js');
+  const service = await openService(settings, { log, threads });
   tendHeap();
   announce(settings, service.url, log);
   try {

@@ -1,18 +1,17 @@
 import type { Logger } from 'pino';
 import type { LiveReports } from '../history/index.js';
 import { isStorageError, type Ledger, msAhead, type RunRecord } from '../ledger/index.js';
-import type { MetricsPage } from '../metrics/index.js';
-import { describeFold, formatDuration, formatTime } from '../model/index.js';
-import type { FileResult } from './file-queue.js';
-import type { ProblemTracker } from './problems.js';
+import type { MetricsPage, Timings } from '../metrics/index.js';
+import { describeFold, formatDuration, formatTime, type Work } from '../model/index.js';
+import type { PackedSubmission } from './packed-submission.js';
 import { type Receipt, Recorder, type RecorderOptions } from './recorder.js';
-import type { Source } from './source.js';
-import type { Submission } from './submission.js';
+import type { ReadFile, Source } from './source.js';
 
 export interface CommitContext {
   ledger: Ledger;
   reports: LiveReports;
   page: MetricsPage;
+  timings: Timings;
   log: Logger;
   now: () => number;
   /** Called after each commit, which may have queued spans. */
@@ -24,74 +23,59 @@ const MOST_FOLDS_LOGGED = 1000;
 
 /**
  * Puts results into the ledger, many to a transaction. A storage error is thrown, with nothing lost; any other
- * error costs only the file or the run that caused it.
+ * error costs only the file or the run that caused it. Its methods must be called one at a time.
  */
 export class Committer {
   /** Runs found at the start are not news. */
   runLogLevel: 'debug' | 'info' = 'debug';
-  private readonly recorder: Recorder;
+  private current: { recorder: Recorder; epoch: number } | undefined;
   private closedRuns: RunRecord[] = [];
   private readonly loggedFolds = new Set<string>();
 
   constructor(
-    options: RecorderOptions,
-    private readonly problems: ProblemTracker,
+    private readonly options: RecorderOptions,
     private readonly context: CommitContext,
-  ) {
-    const { ledger, reports, page, now } = context;
-    this.recorder = new Recorder(ledger, options, now, {
-      changed: (run, change) => {
-        page.noteNewTotals(run.scopeId);
-        if (change === 'history') reports.noteChange(run);
+  ) {}
+
+  /** Stores all of them, or throws. `place` may change them first, by what the ledger holds. */
+  submit(submissions: readonly PackedSubmission[], place: () => void): Promise<Receipt[]> {
+    return this.commit((recorder) => this.recordAll(recorder, submissions, place));
+  }
+
+  async summariseChanged(): Promise<void> {
+    if (this.context.ledger.runs.hasStale()) await this.commit((recorder) => recorder.summariseChanged());
+  }
+
+  storeFiles(source: Source, files: readonly ReadFile[]): Promise<void> {
+    return this.commitEach(
+      files,
+      (recorder, file) => this.recordFile(recorder, source, file),
+      (file, err) => {
+        if (err === undefined) {
+          source.settle(file);
+          return;
+        }
+        const [path = ''] = file.covered;
+        this.context.log.error(
+          { path, err },
+          'A result could not be recorded; this is a bug in testrun-exporter',
+        );
+        const message = 'it could not be recorded; see the log';
+        // It is no file that is still being written, so it is reported at once.
+        source.settle({ ...file, covered: [path], problems: [{ path, reason: 'invalid', message }] }, 0);
       },
-      closed: (run) => this.closedRuns.push(run),
-    });
-  }
-
-  /** Stores all of them, or throws. */
-  submit(submissions: readonly Submission[]): Receipt[] {
-    const { runs } = this.context.ledger;
-    return this.commit(() => {
-      const receipts = submissions.map((submission) => this.record(submission));
-      this.recorder.summariseChanged();
-      return receipts.map((receipt) => ({ ...receipt, run: receipt.run && runs.byId(receipt.run.id) }));
-    });
-  }
-
-  summariseChanged(): void {
-    if (this.context.ledger.runs.stale().length > 0) this.commit(() => this.recorder.summariseChanged());
-  }
-
-  storeFiles(source: Source, results: readonly FileResult[]): void {
-    const waiting = new Set(results);
-    try {
-      this.commitEach(
-        results,
-        (result) => {
-          for (const submission of result.submissions) this.record(submission);
-          source.remember(result);
-        },
-        (result, error) => {
-          waiting.delete(result);
-          if (error === undefined)
-            this.problems.update(result.covered, result.problems, result.files[0]?.changedAt ?? 0);
-          else this.blameFile(result, error);
-        },
-      );
-    } finally {
-      source.queue.putBack([...waiting].flatMap(({ files }) => files));
-    }
+    );
   }
 
   /** Returns the ids of the runs that could not be closed. */
-  closeRuns(ids: readonly number[]): number[] {
+  async closeRuns(ids: readonly number[]): Promise<number[]> {
     const { ledger, log } = this.context;
     const failed: number[] = [];
-    this.commitEach(
+    await this.commitEach(
       ids,
-      (id) => {
+      function* (recorder, id) {
         const run = ledger.runs.find(id);
-        if (run) this.recorder.close(run);
+        if (run) yield* recorder.close(run);
       },
       (id, err) => {
         if (err === undefined) return;
@@ -102,8 +86,32 @@ export class Committer {
     return failed;
   }
 
-  private record(submission: Submission): Receipt {
-    const receipt = this.recorder.record(submission);
+  /** Lets go of what the recorder remembers. */
+  rest(): void {
+    this.current = undefined;
+  }
+
+  private *recordAll(
+    recorder: Recorder,
+    submissions: readonly PackedSubmission[],
+    place: () => void,
+  ): Work<Receipt[]> {
+    const { runs } = this.context.ledger;
+    const receipts: Receipt[] = [];
+    place();
+    for (const submission of submissions) receipts.push(yield* this.record(recorder, submission));
+    yield* recorder.summariseChanged();
+    return receipts.map((receipt) => ({ ...receipt, run: receipt.run && runs.byId(receipt.run.id) }));
+  }
+
+  private *recordFile(recorder: Recorder, source: Source, file: ReadFile): Work {
+    for (const submission of file.reports) yield* this.record(recorder, submission);
+    source.remember(file);
+    yield;
+  }
+
+  private *record(recorder: Recorder, submission: PackedSubmission): Work<Receipt> {
+    const receipt = yield* recorder.record(submission);
     const { suite, labels } = submission;
     for (const label of receipt.folded) {
       const fold = JSON.stringify([suite, label]);
@@ -115,39 +123,55 @@ export class Committer {
   }
 
   /** Commits the items together or, where that fails, one by one. `settled` hears how each one fared. */
-  private commitEach<Item>(
+  private async commitEach<Item>(
     items: readonly Item[],
-    work: (item: Item) => void,
+    work: (recorder: Recorder, item: Item) => Work,
     settled: (item: Item, error?: unknown) => void,
-  ): void {
+  ): Promise<void> {
     let failure: unknown;
     try {
-      this.commit(() => items.forEach(work));
+      await this.commit(function* (recorder) {
+        for (const item of items) yield* work(recorder, item);
+      });
     } catch (error) {
       if (isStorageError(error)) throw error;
       failure = error;
     }
     for (const item of items) {
       if (failure === undefined || items.length === 1) settled(item, failure);
-      else this.commitEach([item], work, settled);
+      else await this.commitEach([item], work, settled);
     }
   }
 
-  private blameFile({ covered: [path = ''] }: FileResult, err: unknown): void {
-    this.context.log.error(
-      { path, err },
-      'A result could not be recorded; this is a bug in testrun-exporter',
-    );
-    const message = 'it could not be recorded; see the log';
-    this.problems.update([path], [{ path, reason: 'invalid', message }], 0);
+  private async commit<T>(work: (recorder: Recorder) => Work<T>): Promise<T> {
+    const { ledger, timings, onCommit } = this.context;
+    const startedAt = performance.now();
+    this.closedRuns = [];
+    const result = await ledger.transactionInTurns(this.withRecorder(work)).catch((error: unknown) => {
+      this.rest();
+      throw error;
+    });
+    timings.committed((performance.now() - startedAt) / 1000);
+    for (const run of this.closedRuns) this.announce(run);
+    onCommit();
+    return result;
   }
 
-  private commit<T>(work: () => T): T {
-    this.closedRuns = [];
-    const result = this.context.ledger.transaction(work);
-    for (const run of this.closedRuns) this.announce(run);
-    this.context.onCommit();
-    return result;
+  /** The last commit's recorder serves again, unless what it remembers may be void. */
+  private *withRecorder<T>(work: (recorder: Recorder) => Work<T>): Work<T> {
+    const { ledger, reports, page, now } = this.context;
+    const { epoch } = ledger;
+    if (this.current?.epoch !== epoch) {
+      const recorder = new Recorder(ledger, this.options, now, {
+        changed: (run, change) => {
+          page.noteNewTotals(run.scopeId);
+          if (change === 'history') reports.noteChange(run);
+        },
+        closed: (run) => this.closedRuns.push(run),
+      });
+      this.current = { recorder, epoch };
+    }
+    return yield* work(this.current.recorder);
   }
 
   private announce(run: RunRecord): void {

@@ -5,7 +5,7 @@ import { findReportPaths, type ReportPath } from '../ledger/queries.js';
 import { groupBy, idOf } from '../model/index.js';
 import { fileFilterOf, realOrSame, relativeTo } from './file-filter.js';
 import { isFolded } from './scopes.js';
-import { placeOf } from './submission.js';
+import { labelsOfPath } from './submission.js';
 import type { WatchEntry } from './watch-entry.js';
 
 const LABELLING_KEY = 'labelling';
@@ -38,7 +38,7 @@ function labelsToday(
       ({ entry, covers }) => covers(path) && (entry.formats?.some((name) => name === had.format) ?? true),
     )
     .map(({ entry, root }) => {
-      const { suite, labels } = placeOf(entry, relativeTo(root, path));
+      const { suite, labels } = labelsOfPath(entry, relativeTo(root, path));
       return {
         ...labels,
         suite: ledger.suites.find(suite)?.name ?? suite,

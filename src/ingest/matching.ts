@@ -7,8 +7,9 @@ import {
   type ScopeLabels,
   type Suite,
 } from '../ledger/index.js';
-import { fingerprintOf, type Group, isResultOf, type Run, type Test } from '../model/index.js';
-import { attemptKeysIn } from './piecemeal.js';
+import { fingerprintOf, type Group, isResultOf, type Test, type Work } from '../model/index.js';
+import { attemptKeysIn } from './attempt-keys.js';
+import type { PackedSubmission, PackedTest } from './packed-submission.js';
 import { customLabelsOf, keyUnder, labelSetsOf } from './scope-keys.js';
 import { isFolded } from './scopes.js';
 import type { Submission } from './submission.js';
@@ -30,59 +31,71 @@ export interface Matches<Result> {
 }
 
 export interface MatchedReport {
-  tests: Matches<Test>;
+  tests: Matches<PackedTest>;
   groups: Matches<Group>;
   /** Those that are still running or may be retried, and have no result yet. */
   pending: Test[];
 }
 
-function match<Result extends Test | Group>(
+type PackedRun = PackedSubmission['run'];
+type Found = ReturnType<Ledger['results']['find']>;
+
+/** What a report is matched against. `pack` is for a pending test that turns out to be a result. */
+export interface MatchContext {
+  ledger: Ledger;
+  suite: Suite;
+  part: PartRecord | undefined;
+  pack: (test: Test) => PackedTest;
+}
+
+function* match<Result extends PackedTest | Group>(
   results: readonly Result[],
-  find: (result: Result) => ReturnType<Ledger['results']['find']>,
-): Matches<Result> {
+  find: (result: Result) => Found,
+): Work<Matches<Result>> {
   const matches: Matches<Result> = { fresh: [], known: [], removed: 0 };
-  for (const result of new Map(results.map((each) => [each.key, each])).values()) {
+  const byKey = new Map<string, Result>();
+  for (const result of results) byKey.set(result.key, result);
+  for (const result of byKey.values()) {
     const stored = find(result);
+    const fingerprint = 'fingerprint' in result ? result.fingerprint : fingerprintOf(result);
     if (typeof stored === 'string') matches.removed++;
-    else if (stored) matches.known.push({ result, fingerprint: fingerprintOf(result), stored });
-    else matches.fresh.push({ result, fingerprint: fingerprintOf(result) });
+    else if (stored) matches.known.push({ result, fingerprint, stored });
+    else matches.fresh.push({ result, fingerprint });
+    yield;
   }
   return matches;
 }
 
-function matchRun(ledger: Ledger, suite: Suite, run: Run, part: PartRecord | undefined): MatchedReport {
-  const find = ({ key }: Test | Group): ReturnType<Ledger['results']['find']> =>
-    ledger.results.find(suite, key);
-  const attemptKeysOf = attemptKeysIn(run);
-  const findTest: typeof find = (test) => {
-    let found = find(test);
-    for (const key of attemptKeysOf?.(test as Test) ?? [])
-      if (key !== test.key) found ??= ledger.results.find(suite, key);
+function* matchRun(run: PackedRun, { ledger, suite, part, pack }: MatchContext): Work<MatchedReport> {
+  const find = ({ key }: { key: string }, otherKeys: readonly string[] = []): Found => {
+    let found = ledger.results.find(suite, key);
+    for (const other of otherKeys) if (other !== key) found ??= ledger.results.find(suite, other);
     return found;
   };
+  const attemptKeysOf = attemptKeysIn(run);
+  const pending: Test[] = [];
+  const corrections: PackedTest[] = [];
+  for (const test of run.pendingTests ?? []) {
+    if (!find(test, attemptKeysOf?.(test))) pending.push(test);
+    // A failure corrects what is recorded at once. A pass that waits may be the next run's, and corrects nothing.
+    else if (attemptKeysOf && test.outcome !== 'passed') corrections.push(pack(test));
+    yield;
+  }
   const abandoned = part ? ledger.tests.abandonedIn(part.runId) : [];
-  const pending = run.pendingTests ?? [];
-  // A failure corrects what is recorded at once. A pass that waits may be the next run's, and corrects nothing.
-  const corrections = attemptKeysOf
-    ? pending.filter((test) => test.outcome !== 'passed' && findTest(test))
-    : [];
-  return {
-    // A test that was abandoned may have had no start time then, and so another key.
-    tests: match([...run.tests, ...corrections], (test) => {
-      const found = findTest(test);
-      const earlier = found ? undefined : abandoned.find(({ description }) => isResultOf(description, test));
-      return earlier ? ledger.results.byKey(earlier.key) : found;
-    }),
-    groups: match(run.groups ?? [], find),
-    pending: pending.filter((test) => !findTest(test)),
-  };
+  // A test that was abandoned may have had no start time then, and so another key.
+  const tests = yield* match([...run.tests, ...corrections], (test) => {
+    const found = find(test, test.attemptKeys);
+    const earlier = found ? undefined : abandoned.find(({ description }) => isResultOf(description, test));
+    return earlier ? ledger.results.byKey(earlier.key) : found;
+  });
+  return { tests, groups: yield* match(run.groups ?? [], (group) => find(group)), pending };
 }
 
 function ownKeyOf(labels: ScopeLabels, { key }: Test | Group): string {
   return keyUnder(customLabelsOf(labels), 'job', key);
 }
 
-function withOwnKeys(run: Run, labels: ScopeLabels): Run {
+function withOwnKeys(run: PackedRun, labels: ScopeLabels): PackedRun {
   const rekeyed = <Result extends Test | Group>(result: Result): Result => ({
     ...result,
     key: ownKeyOf(labels, result),
@@ -109,14 +122,10 @@ function partsWays(ledger: Ledger, { tests }: MatchedReport, runId: number): boo
  * Two jobs of a matrix that start in the same second can give their results the same keys. A report with other
  * labels and other figures is such a job, and gets keys of its own. With the same figures it is a copy.
  */
-export function matchReport(
-  ledger: Ledger,
-  suite: Suite,
-  submission: Submission,
-  part: PartRecord | undefined,
-): MatchedReport {
+export function* matchReport(submission: PackedSubmission, context: MatchContext): Work<MatchedReport> {
+  const { ledger, suite } = context;
   const { run } = submission;
-  const matched = matchRun(ledger, suite, run, part);
+  const matched = yield* matchRun(run, context);
   const known = [...matched.tests.known, ...matched.groups.known];
   const otherScopes = new Set(
     [...new Set(known.map(({ stored }) => stored.scopeId))].filter((id) => {
@@ -133,7 +142,7 @@ export function matchReport(
     (others.some((each) => isNewVersion(ledger, each)) || partsWays(ledger, matched, first.stored.runId)
       ? labelSets[0]
       : undefined);
-  return labels ? matchRun(ledger, suite, withOwnKeys(run, labels), part) : matched;
+  return labels ? yield* matchRun(withOwnKeys(run, labels), context) : matched;
 }
 
 /** An old copy never undoes a correction. Only the file that made the correction can take it back, by a later write. */

@@ -1,14 +1,14 @@
 /** Notices that known results have turned up elsewhere in their watched folder, so that links can follow them. */
 import type { Ledger, Move } from '../ledger/index.js';
-import { flattenTest, type Group, type Test } from '../model/index.js';
+import { flattenTest, type Group, type Test, type Work } from '../model/index.js';
+import { firstFileAmong } from './first-file.js';
 import type { KnownMatch } from './matching.js';
+import type { PackedTest } from './packed-submission.js';
 import type { Submission } from './submission.js';
 
-/** The first of its files that is inside the watched folder. */
-function firstFileOf(result: Test | Group): string | undefined {
-  const nodes = 'id' in result ? flattenTest(result).map(({ value }) => value) : [result];
-  return nodes.flatMap(({ artifacts }) => artifacts ?? []).find(({ path }) => path?.startsWith('/') === false)
-    ?.path;
+function firstFileOf(result: PackedTest | Test | Group): string | undefined {
+  if ('firstFile' in result) return result.firstFile;
+  return firstFileAmong('id' in result ? flattenTest(result) : [{ value: result }]);
 }
 
 /** What is left of two paths of one file, once their common end is taken off. */
@@ -22,12 +22,13 @@ function moveBetween(before: string, after: string): Move | undefined {
   return { from: [...from, ''].join('/'), to: [...to, ''].join('/') };
 }
 
-export function noteMoves(
+export function* noteMoves(
   ledger: Ledger,
-  known: readonly KnownMatch<Test | Group>[],
+  known: readonly KnownMatch<PackedTest | Group>[],
   { origin }: Submission,
-): void {
+): Work {
   for (const { result, stored } of known) {
+    yield;
     const after = origin && origin.path !== stored.path ? firstFileOf(result) : undefined;
     if (after === undefined || ledger.results.arrivalOf(stored.id).root !== origin?.root) continue;
     const recorded = 'id' in result ? ledger.tests.read(stored.id) : ledger.groups.byKey(stored.key)?.group;

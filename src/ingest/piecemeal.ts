@@ -1,10 +1,10 @@
 /** Runs that come a file an attempt. A failure is held as pending until its run closes, since a retry may follow. */
 import { dirname } from 'node:path';
-import { FORMATS } from '../formats/registry.js';
 import type { Ledger, RunRecord } from '../ledger/index.js';
-import { fingerprintOf, type Run, type Test } from '../model/index.js';
+import type { Test, Work } from '../model/index.js';
+import { attemptKeysIn } from './attempt-keys.js';
+import type { PackedSubmission } from './packed-submission.js';
 import type { ResultWriter } from './result-writer.js';
-import { boundsOf } from './run-parts.js';
 import { scopeLabelsOf } from './scope-keys.js';
 import type { Submission } from './submission.js';
 
@@ -13,18 +13,13 @@ interface HeldTest extends Test {
   heldFrom?: Omit<Submission, 'run'>;
 }
 
-/** `undefined` for a format whose reports hold all of a test's attempts. */
-export function attemptKeysIn({ format }: Pick<Run, 'format'>): ((test: Test) => string[]) | undefined {
-  return FORMATS.find(({ name }) => name === format)?.attemptKeysOf;
-}
-
 export function isPiecemeal({ run, origin }: Submission): boolean {
   return origin !== undefined && attemptKeysIn(run) !== undefined;
 }
 
 /** A run is keyed by its first result, so its key changes when an earlier one lands. It still holds its old start. */
-export function findGrownRun(ledger: Ledger, submission: Submission): RunRecord | undefined {
-  const { startTime, endTime } = boundsOf(submission.run);
+export function findGrownRun(ledger: Ledger, submission: PackedSubmission): RunRecord | undefined {
+  const { startTime, endTime } = submission.bounds;
   const scope = ledger.totals.findScope(scopeLabelsOf(submission));
   const directory = dirname(submission.origin?.path ?? '');
   return ledger.runs
@@ -44,32 +39,36 @@ export function hold(
   ledger: Ledger,
   writer: ResultWriter,
   { test, partId }: { test: Test; partId: number },
-  submission: Submission,
+  submission: PackedSubmission,
 ): boolean {
   // It may have been taken for a test of the run before, until a repeat showed that this one had begun.
   ledger.pending.withdraw(test);
   if (writer.run.closedAt !== null) {
-    writer.addTest({ result: test, fingerprint: fingerprintOf(test) }, { partId });
+    writer.addTest(writer.pack(test), { partId });
     return false;
   }
-  const { run, ...heldFrom } = submission;
+  const { run, bounds, ...heldFrom } = submission;
   const held: HeldTest = { ...test, heldFrom };
   ledger.pending.set(writer.run.id, partId, held);
   return true;
 }
 
 /** Records what a closing run still holds, as results and not as tests that were cut short. */
-export function recordHeld(
+export function* recordHeld(
   ledger: Ledger,
   run: RunRecord,
   writerFor: (submission: Submission) => ResultWriter,
-): void {
+): Work {
+  const writers: ResultWriter[] = [];
   for (const { partId, test } of attemptKeysIn(run.header) ? ledger.pending.ofRun(run.id) : []) {
     const { heldFrom, ...result }: HeldTest = test;
     if (!heldFrom) continue;
     const writer = writerFor({ ...heldFrom, run: { ...run.header, tests: [result] } });
     if (ledger.results.find(writer.suite, result.key)) continue;
-    writer.addTest({ result, fingerprint: fingerprintOf(result) }, { partId });
+    writer.addTest(writer.pack(result), { partId });
     writer.commit();
+    writers.push(writer);
+    yield;
   }
+  for (const writer of writers) yield* writer.queueTestSpans();
 }

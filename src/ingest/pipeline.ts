@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { updateStoredCauses } from '../history/index.js';
 import {
   acknowledgeAdminActions,
@@ -7,19 +6,19 @@ import {
   isStorageError,
   type RetentionOptions,
 } from '../ledger/index.js';
-import { messageOf } from '../model/index.js';
+import { messageOf, Mutex } from '../model/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { type CommitContext, Committer } from './committer.js';
-import { CrashGuard, FATAL_FILES } from './crash-guard.js';
 import { entryWarnings, followLabelChanges } from './entry-changes.js';
-import { PATIENCE, type Patience } from './file-queue.js';
+import type { PackedSubmission } from './packed-submission.js';
 import { ProblemTracker, type UnreadableFile } from './problems.js';
+import { CrashGuard, FATAL_FILES } from './reading/crash-guard.js';
+import type { Readers } from './reading/readers.js';
+import { HOLD_POLICIES, type HoldPolicy } from './reading/round.js';
 import type { Receipt, RecorderOptions } from './recorder.js';
 import { RunTimeouts } from './run-timeouts.js';
 import { type FolderStatus, Source } from './source.js';
 import { StateHealth } from './state-health.js';
-import type { Submission } from './submission.js';
-import { slicesOf, Turns } from './turns.js';
 import { Upkeep } from './upkeep.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
@@ -34,6 +33,7 @@ export interface PipelineOptions {
 }
 
 export interface PipelineContext extends CommitContext {
+  readers: Readers;
   watchFunction?: WatchFunction;
 }
 
@@ -45,16 +45,16 @@ export interface IngestStatus {
   unreadable: UnreadableFile[];
 }
 
-/** Files are committed in slices: one sync to disk serves many, and a scrape waits for one slice at most. */
-const SLICE_MS = 7;
 const IDLE_TICK_MS = 1000;
 const PUBLISH_EVERY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
+/** During a backlog, working out reports may take this share of the time. */
+const PUBLISH_SHARE = 0.2;
 const RUNS_PER_COMMIT = 20;
 /** While work keeps failing, trying it again may take this share of the time, and no more. */
 const RETRY_SHARE = 0.1;
 
-/** Drives results from the watched folders into the ledger, and publishes them. Does one thing at a time. */
+/** Drives results from the watched folders into the ledger, and publishes them. */
 export class Pipeline {
   private readonly sources: Source[];
   private readonly problems: ProblemTracker;
@@ -63,7 +63,10 @@ export class Pipeline {
   private readonly health: StateHealth;
   private readonly guard: CrashGuard;
   private readonly upkeep: Upkeep;
-  private readonly turns = new Turns();
+  private readonly ticks = new Mutex();
+  /** Held to write to the ledger, or to read it at length. A tick takes it for each step, so pushes get in between. */
+  private readonly ledgerLock = new Mutex();
+  private timer: NodeJS.Timeout | undefined;
   private lastBug: string | undefined;
   private phase: 'scanning' | 'catching-up' | 'ready' | 'stopped' = 'scanning';
 
@@ -73,16 +76,17 @@ export class Pipeline {
   ) {
     const { ledger, log } = context;
     this.problems = new ProblemTracker(options.settleMs, log);
-    this.committer = new Committer(options.recording, this.problems, context);
+    this.committer = new Committer(options.recording, context);
     this.timeouts = new RunTimeouts(ledger, this.problems);
     this.health = new StateHealth(options.stateDirectory, log);
     this.upkeep = new Upkeep(options.retention, context);
     this.guard = new CrashGuard(ledger, options.stateDirectory);
     const wake = (): void => this.schedule(0);
-    this.sources = options.entries.map(
-      (entry) =>
-        new Source(entry, options.read, { ...context, problems: this.problems, guard: this.guard, wake }),
-    );
+    const { problems, guard } = this;
+    this.sources = options.entries.map((entry, index) => {
+      const reader = context.readers.forFolder(index, () => guard.suspect);
+      return new Source(entry, options.read, { ...context, problems, guard, reader, wake });
+    });
   }
 
   /** On a very first start the page stays empty, so that old history cannot fire alerts as it loads. */
@@ -94,7 +98,7 @@ export class Pipeline {
       updateStoredCauses(ledger);
       for (const note of followLabelChanges(ledger, entries)) log.info(note);
       for (const warning of entryWarnings(ledger, entries, now() - recording.idleAfterMs)) log.warn(warning);
-      if (ledger.hasCaughtUp()) await this.turns.take(() => this.publish());
+      if (ledger.hasCaughtUp()) await this.ledgerLock.run(() => this.publish());
     });
   }
 
@@ -102,7 +106,7 @@ export class Pipeline {
   async start(): Promise<void> {
     const trialOf = (path: string): ReturnType<Source['trialOf']> =>
       this.sources.map((source) => source.trialOf(path)).find(Boolean);
-    await this.turns.take(() => this.startingUp(() => this.guard.start(trialOf)));
+    await this.ledgerLock.run(() => this.startingUp(() => this.guard.start(trialOf)));
     for (const source of this.sources) {
       if (!this.isStopped()) await this.startingUp(() => source.start());
     }
@@ -113,7 +117,10 @@ export class Pipeline {
   async stop(): Promise<void> {
     this.phase = 'stopped';
     for (const source of this.sources) source.watcher.stop();
-    await this.turns.finish();
+    clearTimeout(this.timer);
+    await this.context.readers.close();
+    await this.ticks.drained();
+    await this.ledgerLock.drained();
     this.guard.stop();
   }
 
@@ -128,12 +135,12 @@ export class Pipeline {
   }
 
   /** Stores reports that did not come from a folder. Rejects unless all of them are stored. */
-  submit(submissions: readonly Submission[]): Promise<Receipt[]> {
-    return this.turns.take(async () => {
+  submit(submissions: readonly PackedSubmission[], place: () => void): Promise<Receipt[]> {
+    return this.ledgerLock.run(async () => {
       let receipts: Receipt[];
       try {
         this.upkeep.checkClock();
-        receipts = this.committer.submit(submissions);
+        receipts = await this.committer.submit(submissions, place);
       } catch (error) {
         if (isStorageError(error) && !isBusyError(error)) this.health.failed(error);
         throw error;
@@ -152,18 +159,20 @@ export class Pipeline {
 
   /** Does all that is due. Timers call it; so may a test that has moved the clock. */
   tick(): Promise<void> {
-    return this.turns.take(async () => {
+    return this.ticks.run(async () => {
       if (this.isStopped()) return;
-      this.turns.clearTimer();
+      clearTimeout(this.timer);
       const startedAt = performance.now();
       try {
         await this.work();
         const due = Math.min(...this.sources.map(({ queue }) => queue.nextDue())) - this.context.now();
         this.schedule(this.upkeep.hasMoreToDo ? 0 : Math.min(due, IDLE_TICK_MS));
       } catch (error) {
+        if (this.isStopped()) return;
         this.noteFailure(error);
         // What was stored before the failure still counts.
-        if (this.phase === 'ready') await this.publish().catch((cause: unknown) => this.noteFailure(cause));
+        if (this.phase === 'ready')
+          await this.ledgerLock.run(() => this.publish()).catch((cause: unknown) => this.noteFailure(cause));
         this.schedule(
           Math.min(Math.max(IDLE_TICK_MS, (performance.now() - startedAt) / RETRY_SHARE), LONGEST_RETRY_MS),
         );
@@ -173,8 +182,10 @@ export class Pipeline {
 
   private async work(): Promise<void> {
     const { ledger, now } = this.context;
-    ledger.catchUp();
-    this.upkeep.checkClock();
+    await this.ledgerLock.run(() => {
+      ledger.catchUp();
+      this.upkeep.checkClock();
+    });
     const isFirstStart = !ledger.hasCaughtUp();
     // What is there at a very first start is history, however recently it was copied in.
     const settleMs = isFirstStart ? -Infinity : this.options.settleMs;
@@ -183,12 +194,17 @@ export class Pipeline {
     // Before a run is called cut short, look for the rest of it where no event would have shown it.
     if (this.phase === 'ready' && this.timeouts.due(asOf, settleMs).some(({ isBatch }) => !isBatch))
       await this.sweepFolders();
-    const atStart = isFirstStart ? PATIENCE.firstStart : PATIENCE.restart;
+    const atStart = isFirstStart ? HOLD_POLICIES.firstStart : HOLD_POLICIES.restart;
     for (const source of this.sources)
-      await this.drain(source, this.phase === 'ready' ? PATIENCE.live : atStart);
-    this.guard.leave();
+      await this.drain(source, this.phase === 'ready' ? HOLD_POLICIES.live : atStart);
     await this.closeDueRuns(isFirstStart ? now() : asOf, settleMs);
-    if (this.isStopped()) return;
+    await this.ledgerLock.run(() => (this.isStopped() ? undefined : this.finishTick(isFirstStart)));
+  }
+
+  private async finishTick(isFirstStart: boolean): Promise<void> {
+    const { ledger, now } = this.context;
+    this.guard.leave();
+    this.committer.rest();
     this.problems.confirm(now());
     if (isFirstStart) ledger.markCaughtUp();
     await this.publish();
@@ -212,26 +228,28 @@ export class Pipeline {
     if (ledger.epoch !== epoch) await this.publish();
   }
 
-  private async drain(source: Source, patience: Patience): Promise<void> {
+  private async drain(source: Source, policy: HoldPolicy): Promise<void> {
     if (this.isStopped()) return;
-    let publishedAt = performance.now();
-    for (const slice of slicesOf(source.queue.read(patience), SLICE_MS)) {
-      if (slice.length > 0) this.committer.storeFiles(source, slice);
-      if (this.phase === 'ready' && performance.now() - publishedAt > PUBLISH_EVERY_MS) {
-        await this.publish();
-        publishedAt = performance.now();
-      }
-      await nextTurn();
+    let publishAt = performance.now() + PUBLISH_EVERY_MS;
+    for await (const files of source.read(policy)) {
       if (this.isStopped()) return;
+      for (const { format, seconds } of files) if (format) this.context.timings.read(format, seconds);
+      await this.ledgerLock.run(() => this.committer.storeFiles(source, files));
+      const startedAt = performance.now();
+      if (this.phase !== 'ready' || startedAt < publishAt) continue;
+      await this.ledgerLock.run(() => this.publish());
+      publishAt = startedAt + Math.max(PUBLISH_EVERY_MS, (performance.now() - startedAt) / PUBLISH_SHARE);
     }
   }
 
   private async closeDueRuns(asOf: number, settleMs: number): Promise<void> {
-    const due = this.timeouts.due(asOf, settleMs).map(({ id }) => id);
-    while (due.length > 0 && !this.isStopped()) {
-      this.timeouts.giveUp(this.committer.closeRuns(due.splice(0, RUNS_PER_COMMIT)));
-      await nextTurn();
-    }
+    // A push may add to a run between two commits, so each asks anew which are due.
+    const closeSome = async (): Promise<boolean> => {
+      const due = this.timeouts.due(asOf, settleMs).map(({ id }) => id);
+      if (due.length > 0) this.timeouts.giveUp(await this.committer.closeRuns(due.slice(0, RUNS_PER_COMMIT)));
+      return due.length > RUNS_PER_COMMIT;
+    };
+    while (!this.isStopped() && (await this.ledgerLock.run(closeSome)));
   }
 
   private async sweepFolders(): Promise<void> {
@@ -242,7 +260,7 @@ export class Pipeline {
     const { ledger, reports, page } = this.context;
     await acknowledgeAdminActions(ledger, async () => {
       ledger.catchUp();
-      if (this.health.error === undefined) this.committer.summariseChanged();
+      if (this.health.error === undefined) await this.committer.summariseChanged();
       await reports.refresh();
       await page.refresh();
     });
@@ -273,7 +291,8 @@ export class Pipeline {
 
   private schedule(delayMs: number): void {
     if (this.phase === 'scanning' || this.isStopped()) return;
-    this.turns.setTimer(() => void this.tick(), delayMs);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.tick(), Math.max(0, delayMs));
   }
 
   private isStopped(): boolean {

@@ -1,13 +1,15 @@
+import { CaseReader } from '../history/index.js';
 import type { KnownResult, Ledger, PartRecord, RunRecord, Suite } from '../ledger/index.js';
 import { countFoldedScope, countNothing } from '../metrics/index.js';
-import { entryOf, spanIdOf, type SpanReference } from '../model/index.js';
+import { entryOf, spanIdOf, type SpanReference, type Work } from '../model/index.js';
 import { isRevision, type MatchedReport, matchReport } from './matching.js';
 import { noteMoves } from './moves.js';
+import { type PackedSubmission, packTest } from './packed-submission.js';
 import { findGrownRun, hold, isPiecemeal, recordHeld } from './piecemeal.js';
 import { ResultWriter, type WriterOptions } from './result-writer.js';
 import { closeRun, summarise } from './run-closing.js';
 import { findPart, findRun, openRun, partKeyOf, sharedIdOf, wasPlacedOtherwise } from './run-finder.js';
-import { boundsOf, isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
+import { isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
 import { queueContinuationRoots } from './run-trace.js';
 import { isFolded, scopeFor, type ScopeLimits } from './scopes.js';
 import type { Submission } from './submission.js';
@@ -57,9 +59,13 @@ function raise(edit: RunEdit, change: Change): void {
   if (edit.change === 'none' || change === 'history') edit.change = change;
 }
 
-/** Turns reports into runs, counting each result once. Every method needs a transaction around it. */
+/**
+ * Turns reports into runs, counting each result once. Every method needs a transaction around it. It remembers runs
+ * that it has read, so make a new one after a rollback, and when the ledger's epoch changes.
+ */
 export class Recorder {
   private readonly twins: Twins;
+  private readonly cases: CaseReader;
 
   constructor(
     private readonly ledger: Ledger,
@@ -68,9 +74,10 @@ export class Recorder {
     private readonly listener?: RecorderListener,
   ) {
     this.twins = new Twins(ledger);
+    this.cases = new CaseReader(ledger);
   }
 
-  record(given: Submission): Receipt {
+  *record(given: PackedSubmission): Work<Receipt> {
     const { ledger } = this;
     const now = this.now();
     const suite = ledger.suites.ensure(given.suite);
@@ -79,30 +86,34 @@ export class Recorder {
     if (earlier === 'forgotten')
       return { run: undefined, added: 0, revised: 0, known: submission.run.tests.length, folded: [] };
     const part = earlier === 'expired' ? undefined : earlier;
-    const { report, twin } = this.twins.leaveOut(
-      matchReport(ledger, suite, submission, part),
+    const packing = { ...submission, format: submission.run.format, prices: this.options.prices };
+    const matched = yield* matchReport(submission, {
+      ledger,
       suite,
-      submission,
-    );
+      part,
+      pack: (test) => packTest(test, packing),
+    });
+    const { report, twin } = this.twins.leaveOut(matched, suite, submission);
     const standing = this.standingOf(submission, report, earlier);
 
     const edits = new Map<number, RunEdit>();
     const editOf = (id: number, run?: RunRecord): RunEdit =>
       entryOf(edits, id, () => this.startEdit(run ?? ledger.runs.byId(id), now, submission));
     const run = this.runFor(standing, submission, suite, now);
-    if (run) this.addResults(editOf(run.id, run), standing, report, submission);
-    const revisions = [...report.tests.known, ...report.groups.known].filter((each) =>
-      isRevision(ledger, each, submission),
-    );
+    if (run) yield* this.addResults(editOf(run.id, run), standing, report, submission);
+    const knownResults = [...report.tests.known, ...report.groups.known];
+    const revisions = knownResults.filter((each) => isRevision(ledger, each, submission));
     for (const revision of revisions) {
       const edit = editOf(revision.stored.runId);
       edit.writer.revise(revision);
       raise(edit, 'history');
+      yield;
     }
-    noteMoves(ledger, [...report.tests.known, ...report.groups.known], submission);
+    yield* noteMoves(ledger, knownResults, submission);
     const knownTests = report.tests.known.map(({ stored }) => stored);
     if (submission.run.completion === 'complete') this.completeRepeatedParts(knownTests, part, editOf);
-    const folded = [...edits.values()].flatMap((edit) => this.finishEdit(edit, submission, now));
+    const folded: string[] = [];
+    for (const edit of edits.values()) folded.push(...(yield* this.finishEdit(edit, submission, now)));
 
     const revised = revisions.filter(({ result }) => 'id' in result).length;
     const holder = run ?? twin ?? (knownTests[0] && ledger.runs.byId(knownTests[0].runId));
@@ -112,25 +123,26 @@ export class Recorder {
   }
 
   /** Closes a run whether or not it is whole. */
-  close(run: RunRecord): void {
+  *close(run: RunRecord): Work {
     const now = this.now();
-    this.saveEdit(this.startEdit(run, now), true, now);
+    yield* this.saveEdit(this.startEdit(run, now), true, now);
   }
 
   /** Works out anew the closed runs that have changed. It is put off until now, since a thousand files may join one. */
-  summariseChanged(): void {
+  *summariseChanged(): Work {
     const { runs, outbox } = this.ledger;
     for (const run of runs.stale()) {
       const before = JSON.stringify([run.outcome, run.summary]);
-      summarise(this.ledger, run);
-      runs.save(run, outbox.head);
+      yield* summarise(this.ledger, run);
+      runs.save(run, outbox.queued);
+      this.cases.forget(run.id);
       runs.setStale(run.id, false);
       if (before !== JSON.stringify([run.outcome, run.summary])) this.listener?.changed(run, 'history');
     }
   }
 
   private standingOf(
-    submission: Submission,
+    submission: PackedSubmission,
     { tests, groups, pending }: MatchedReport,
     earlier: PartRecord | 'expired' | undefined,
   ): Standing {
@@ -155,7 +167,7 @@ export class Recorder {
 
   private runFor(
     standing: Standing,
-    submission: Submission,
+    submission: PackedSubmission,
     suite: Suite,
     now: number,
   ): RunRecord | undefined {
@@ -165,19 +177,20 @@ export class Recorder {
   }
 
   private startEdit(run: RunRecord, now: number, submission?: Submission): RunEdit {
+    const { ledger, options, cases } = this;
     return {
-      writer: new ResultWriter(this.ledger, run, this.options, now, submission),
+      writer: new ResultWriter({ ledger, options, cases }, run, now, submission),
       change: 'none',
       repeatedParts: 0,
     };
   }
 
-  private addResults(
+  private *addResults(
     edit: RunEdit,
     standing: Standing,
     { tests, groups, pending }: MatchedReport,
-    submission: Submission,
-  ): void {
+    submission: PackedSubmission,
+  ): Work {
     const { writer } = edit;
     const { run } = writer;
     const hasNews = tests.fresh.length + groups.fresh.length > 0;
@@ -193,23 +206,32 @@ export class Recorder {
     for (const group of groups.fresh) {
       groupSpans.set(group.result.name, writer.addGroup(group, partId));
       if (group.result.scenario) raise(edit, 'history');
+      yield;
     }
-    for (const test of tests.fresh)
-      writer.addTest(test, { partId, group: groupSpans.get(test.result.group) });
-    writer.queueTestSpans();
+    for (const { result: test } of tests.fresh) {
+      writer.addTest(test, { partId, group: groupSpans.get(test.group) });
+      yield;
+    }
     for (const test of pending) {
       if (isPiecemeal(submission)) {
         if (!hold(this.ledger, writer, { test, partId }, submission)) raise(edit, 'totals');
       } else if (run.closedAt === null) this.ledger.pending.set(run.id, partId, test);
+      yield;
     }
+    yield* writer.queueTestSpans();
   }
 
-  private savePart(standing: Standing, run: RunRecord, submission: Submission, hasNews: boolean): number {
+  private savePart(
+    standing: Standing,
+    run: RunRecord,
+    submission: PackedSubmission,
+    hasNews: boolean,
+  ): number {
     const report = submission.run;
     run.header = mergeHeader(run.header, report);
     run.activeAt = Math.max(run.activeAt, submission.changedAt);
     if (standing.kind === 'continues') {
-      this.ledger.parts.save(updatePart(standing.part, report, hasNews));
+      this.ledger.parts.save(updatePart(standing.part, submission, hasNews));
       return standing.part.id;
     }
     return this.ledger.parts.add({
@@ -219,7 +241,7 @@ export class Recorder {
       shard: report.shard?.name ?? report.batch ?? null,
       completion: report.completion,
       outcome: report.outcome ?? null,
-      ...boundsOf(report),
+      ...submission.bounds,
     }).id;
   }
 
@@ -236,7 +258,7 @@ export class Recorder {
     }
   }
 
-  private finishEdit(edit: RunEdit, submission: Submission, now: number): string[] {
+  private *finishEdit(edit: RunEdit, submission: Submission, now: number): Work<string[]> {
     const { run } = edit.writer;
     const parts = this.ledger.parts.overviewOf(run.id);
     run.startTime = parts.startTime;
@@ -247,23 +269,24 @@ export class Recorder {
         Math.min(run.endTime, now) + (submission.runTimeoutMs ?? timeoutOf(this.ledger, run, parts));
     const isMerged =
       edit.repeatedParts >= MERGED_PARTS && parts.unfinished === 0 && run.header.shard?.total === undefined;
-    return this.saveEdit(edit, !submission.share && (isMerged || isWhole(run, parts)), now);
+    return yield* this.saveEdit(edit, !submission.share && (isMerged || isWhole(run, parts)), now);
   }
 
-  private saveEdit(edit: RunEdit, shouldClose: boolean, now: number): string[] {
+  private *saveEdit(edit: RunEdit, shouldClose: boolean, now: number): Work<string[]> {
     const { ledger } = this;
     const { writer } = edit;
     const { run } = writer;
     const closes = shouldClose && run.closedAt === null;
     this.twins.forget(run);
     if (closes) {
-      recordHeld(ledger, run, (submission) => this.startEdit(run, now, submission).writer);
-      closeRun(ledger, writer, now);
+      yield* recordHeld(ledger, run, (submission) => this.startEdit(run, now, submission).writer);
+      yield* closeRun(ledger, writer, now);
       raise(edit, 'history');
     } else if (run.closedAt !== null && (edit.change !== 'none' || run.outcome !== 'passed'))
       ledger.runs.setStale(run.id, true);
     queueContinuationRoots(ledger, run, now);
-    ledger.runs.save(run, ledger.outbox.head);
+    ledger.runs.save(run, ledger.outbox.queued);
+    this.cases.forget(run.id);
     if (edit.change === 'none') return [];
     const folded = writer.commit();
     this.listener?.changed(run, edit.change);

@@ -1,33 +1,28 @@
-import { CaseReader, failureContextOf, summariseTest } from '../history/index.js';
+import { type CaseReader, failureContextOf } from '../history/index.js';
 import {
   type Arrival,
+  KIND,
   type KnownResult,
   type Ledger,
   ledgerKeyOf,
+  packResult,
   type RunRecord,
   type Scope,
   type StoredArrival,
   type Suite,
 } from '../ledger/index.js';
-import {
-  priceTest,
-  countRevision,
-  countTest,
-  type LabelLimits,
-  type Prices,
-  Tally,
-} from '../metrics/index.js';
+import { countRevision, type LabelLimits, type Prices, Tally } from '../metrics/index.js';
 import {
   endOf,
-  flattenTest,
   type Group,
   isFailure,
   spanIdOf,
   type SpanReference,
   type Test,
-  type TreeNode,
+  type Work,
 } from '../model/index.js';
 import type { KnownMatch, Match } from './matching.js';
+import { type PackedTest, packTest } from './packed-submission.js';
 import { placeSpans, type TraceLayout } from './run-trace.js';
 import type { Submission } from './submission.js';
 
@@ -45,94 +40,102 @@ export interface TestContext {
   isAbandoned?: boolean;
 }
 
+export interface WriterContext {
+  ledger: Ledger;
+  options: WriterOptions;
+  /** Reads the histories of failed tests. */
+  cases: CaseReader;
+}
+
 /** Writes results into one run: each one's record, its increments and its spans. */
 export class ResultWriter {
   readonly tally = new Tally();
   readonly suite: Suite;
   readonly scope: Scope;
+  private readonly ledger: Ledger;
+  private readonly options: WriterOptions;
+  private readonly cases: CaseReader;
   private arrival: StoredArrival | undefined;
-  private unqueued: { stored: { id: number; bytes: number }; spans: number; test: Test }[] = [];
+  private unqueued: { stored: { id: number; bytes: number }; test: PackedTest }[] = [];
   private newestEnd: number | undefined;
 
   /** `submission` is the report that the results come from, if any. */
   constructor(
-    private readonly ledger: Ledger,
+    { ledger, options, cases }: WriterContext,
     readonly run: RunRecord,
-    private readonly options: WriterOptions,
     private readonly now: number,
     private readonly submission?: Submission,
   ) {
+    this.ledger = ledger;
+    this.options = options;
+    this.cases = cases;
     this.suite = ledger.suites.byId(run.suiteId);
     this.scope = ledger.totals.scope(run.scopeId);
   }
 
-  addTest({ result: test, fingerprint }: Match<Test>, { partId, group, isAbandoned }: TestContext): void {
+  /** For a test that was pending, and has become a result. */
+  pack(test: Test): PackedTest {
+    const { testDurationLimitMs } = this.submission ?? {};
+    return packTest(test, {
+      format: this.run.header.format,
+      prices: this.options.prices,
+      testDurationLimitMs,
+    });
+  }
+
+  addTest(test: PackedTest, { partId, group, isAbandoned }: TestContext): void {
     const { ledger, run, suite } = this;
     const { layout } = this.options;
-    const key = ledgerKeyOf(suite.name, test.key);
-    const nodes = this.prepare(test);
-    const { startTime, endTime } = nodes[0] as TreeNode;
-    const root = layout.tracePerTest ? run.trace : placeSpans(run, layout, nodes.length, startTime, endTime);
-    const traceId = layout.tracePerTest ? key : root.traceId;
+    const { spanCount, firstStart, endTime } = test;
+    const root = layout.tracePerTest ? run.trace : placeSpans(run, layout, spanCount, firstStart, endTime);
+    const traceId = layout.tracePerTest ? ledgerKeyOf(suite.name, test.key) : root.traceId;
     const stored = ledger.results.add(
       suite.id,
       this.arrivalIn(root, partId, layout.tracePerTest, isAbandoned),
       {
-        ...{ result: test, key, fingerprint, endTime, isAbandoned },
+        result: test,
+        isAbandoned,
         parentSpanId: group?.traceId === traceId ? group.spanId : undefined,
-        figures: summariseTest(test, nodes, run.header.format),
       },
     );
-    this.unqueued.push({ stored, spans: nodes.length, test });
-    countTest(this.tally, {
-      test,
-      nodes,
-      key,
-      traceId,
-      durationLimitMs: this.submission?.testDurationLimitMs,
-    });
+    this.unqueued.push({ stored, test });
+    this.tally.addTest(test.increments, test.incrementsFrom, test.incrementsTo, stored.key, traceId);
     run.hasFailed ||= test.outcome === 'failed';
     this.newestEnd = Math.max(this.newestEnd ?? 0, endTime);
   }
 
   /** Call it once a report's tests are all added: a failure is judged with its other trials, and the rest of its run. */
-  queueTestSpans(): void {
-    const { ledger, now, run } = this;
+  *queueTestSpans(): Work {
+    const { ledger, cases, now, run } = this;
     const { testWindow } = this.options;
-    const reader = new CaseReader(ledger);
-    for (const { stored, spans, test } of this.unqueued) {
-      const isExplained = testWindow !== undefined && isFailure(test.outcome) && !test.clip;
-      const failure = isExplained ? failureContextOf(reader, stored.id, test, testWindow) : undefined;
-      ledger.outbox.appendResult(stored, spans, now, failure && { runId: run.id, failure });
+    cases.forget(run.id);
+    for (const { stored, test } of this.unqueued) {
+      const isExplained = testWindow !== undefined && isFailure(test.outcome) && test.kind !== KIND.clip;
+      const failure = isExplained ? failureContextOf(cases, stored.id, test.hasSteps, testWindow) : undefined;
+      ledger.outbox.appendResult(stored, test.spanCount, now, failure && { runId: run.id, failure });
+      yield;
     }
     this.unqueued = [];
   }
 
   addGroup({ result: group, fingerprint }: Match<Group>, partId: number): SpanReference {
     const { ledger, run, suite } = this;
-    const key = ledgerKeyOf(suite.name, group.key);
     const endTime = endOf(group);
     const root = placeSpans(run, this.options.layout, 1, group.startTime ?? run.startTime, endTime);
-    const entry = { result: group, key, fingerprint, endTime };
-    ledger.outbox.appendResult(
-      ledger.results.add(suite.id, this.arrivalIn(root, partId, false), entry),
-      1,
-      this.now,
-    );
-    return { traceId: root.traceId, spanId: spanIdOf(key) };
+    const result = packResult(group, { fingerprint, endTime });
+    const stored = ledger.results.add(suite.id, this.arrivalIn(root, partId, false), { result });
+    ledger.outbox.appendResult(stored, 1, this.now);
+    return { traceId: root.traceId, spanId: spanIdOf(stored.key) };
   }
 
-  revise({ result, fingerprint, stored }: KnownMatch<Test | Group>): void {
-    const nodes = 'id' in result ? this.prepare(result) : undefined;
-    const figures = nodes && summariseTest(result as Test, nodes, this.run.header.format);
-    const entry = {
-      result,
-      key: stored.key,
-      fingerprint,
-      figures,
-      endTime: nodes?.[0]?.endTime ?? endOf(result),
-    };
-    this.ledger.results.add(this.suite.id, this.arrivalOfRevision(stored), entry, stored.id);
+  revise({ result: given, fingerprint, stored }: KnownMatch<PackedTest | Group>): void {
+    const result = 'id' in given ? given : packResult(given, { fingerprint, endTime: endOf(given) });
+    this.ledger.results.add(
+      this.suite.id,
+      this.arrivalOfRevision(stored),
+      { result, key: stored.key },
+      stored.id,
+    );
     countRevision(this.tally);
   }
 
@@ -173,10 +176,5 @@ export class ResultWriter {
       rootSpanId: spanId,
     };
     return (this.arrival = this.ledger.results.addArrival(arrival));
-  }
-
-  private prepare(test: Test): TreeNode[] {
-    priceTest(test, this.options.prices);
-    return flattenTest(test);
   }
 }

@@ -1,16 +1,16 @@
 import { summariseRun } from '../history/index.js';
 import type { Ledger, RunRecord } from '../ledger/index.js';
 import { countClosedRun } from '../metrics/index.js';
-import { fingerprintOf, OUTCOMES, type Test, worstOutcome } from '../model/index.js';
+import { fingerprintOf, OUTCOMES, type Test, type Work, worstOutcome } from '../model/index.js';
 import type { ResultWriter } from './result-writer.js';
 import { ownOutcomeOf } from './run-parts.js';
 import { queueRunRoot } from './run-trace.js';
 
 /** Works out a run's outcome and summary from what is recorded. Done again whenever a closed run changes. */
-export function summarise(ledger: Ledger, run: RunRecord): void {
+export function* summarise(ledger: Ledger, run: RunRecord): Work {
   const overview = ledger.parts.overviewOf(run.id);
   const own = ownOutcomeOf(run, ledger.parts.ofRun(run.id), overview);
-  const summary = summariseRun(ledger, run.id);
+  const summary = yield* summariseRun(ledger, run.id);
   const ofTests = OUTCOMES.filter((outcome) => summary.tests[outcome] > 0);
   const ofGroups = ledger.groups.notableIn(run.id, 1).map(({ group }) => group.outcome);
   // A run with nothing in it is never green.
@@ -31,19 +31,20 @@ function abandon(test: Test, run: RunRecord): Test {
 }
 
 /** Records the tests still running as they stand, counts the run and queues its root span. */
-export function closeRun(ledger: Ledger, writer: ResultWriter, now: number): void {
+export function* closeRun(ledger: Ledger, writer: ResultWriter, now: number): Work {
   const { run } = writer;
   for (const { partId, test } of ledger.pending.ofRun(run.id)) {
     if (ledger.results.find(writer.suite, test.key)) continue;
     writer.addTest(
-      { result: abandon(test, run), fingerprint: fingerprintOf(test) },
+      { ...writer.pack(abandon(test, run)), fingerprint: fingerprintOf(test) },
       { partId, isAbandoned: true },
     );
+    yield;
   }
-  writer.queueTestSpans();
+  yield* writer.queueTestSpans();
   ledger.pending.clear(run.id);
   run.closedAt = now;
-  summarise(ledger, run);
+  yield* summarise(ledger, run);
   countClosedRun(writer.tally, run);
   queueRunRoot(ledger, run, now);
 }

@@ -1,6 +1,7 @@
 import type { KnownResult, Ledger, PartRecord, Removal, RunRecord, Scope, Suite } from '../ledger/index.js';
 import { caseKeyOf } from '../model/index.js';
-import { boundsOf, mergeHeader } from './run-parts.js';
+import type { PackedSubmission } from './packed-submission.js';
+import { mergeHeader } from './run-parts.js';
 import { startTrace } from './run-trace.js';
 import { findScoped, keyUnder, scopedKey, scopeLabelsOf } from './scope-keys.js';
 import type { Submission } from './submission.js';
@@ -49,9 +50,9 @@ export function findSharedRun(
 }
 
 /** The run of its batch that a file belongs to. The same file or test coming again starts the next run. */
-function findInBatch(ledger: Ledger, submission: Submission): RunRecord | undefined {
+function findInBatch(ledger: Ledger, submission: PackedSubmission): RunRecord | undefined {
   const { run, origin } = submission;
-  const { startTime, endTime } = boundsOf(run);
+  const { startTime, endTime } = submission.bounds;
   const candidate = findScoped(ledger, submission, [run.batch], (batch) =>
     ledger.runs.inBatch(batch, startTime - BATCH_GAP_MS, endTime + BATCH_GAP_MS),
   );
@@ -65,7 +66,7 @@ function findInBatch(ledger: Ledger, submission: Submission): RunRecord | undefi
 /** The existing run that a report not seen before is part of, if any. `known` are its tests already recorded. */
 export function findRun(
   ledger: Ledger,
-  submission: Submission,
+  submission: PackedSubmission,
   known: readonly KnownResult[],
 ): RunRecord | undefined {
   const sharedId = sharedIdOf(submission);
@@ -79,7 +80,7 @@ export function findRun(
 
 export function openRun(
   ledger: Ledger,
-  submission: Submission,
+  submission: PackedSubmission,
   suite: Suite,
   scope: Scope,
   now: number,
@@ -90,7 +91,7 @@ export function openRun(
     sharedId === undefined
       ? scopedKey(submission, 'report', run.key)
       : scopedKey(submission, 'run', sharedId);
-  const { startTime, endTime } = boundsOf(run);
+  const { startTime, endTime } = submission.bounds;
   const batch = run.batch === undefined || sharedId !== undefined ? null : scopedKey(submission, run.batch);
   // The next run in a folder shows that the last has no class left to wait for.
   if (batch !== null) ledger.runs.closeSoon(batch, startTime, now);

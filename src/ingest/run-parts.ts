@@ -33,8 +33,11 @@ export function boundsOf(run: Run): PartBounds {
 }
 
 /** Takes in another reading of the same report. Better times replace worse ones, and a finished part stays so. */
-export function updatePart(part: PartRecord, run: Run, hasNewResults: boolean): PartRecord {
-  const bounds = boundsOf(run);
+export function updatePart(
+  part: PartRecord,
+  { run, bounds }: { run: Run; bounds: PartBounds },
+  hasNewResults: boolean,
+): PartRecord {
   const gain = TIMINGS.indexOf(bounds.timing) - TIMINGS.indexOf(part.timing);
   const next = { ...part };
   if (gain > 0) Object.assign(next, bounds);

@@ -9,9 +9,8 @@ import {
 } from '../ledger/index.js';
 import { OTHER } from '../metrics/index.js';
 import { caseKeyOf } from '../model/index.js';
-import { boundsOf } from './run-parts.js';
+import type { PackedSubmission } from './packed-submission.js';
 import { customLabelsOf, scopeLabelsOf } from './scope-keys.js';
-import type { Submission } from './submission.js';
 
 export interface ScopeLimits {
   /** How many sets of labels may be on the page at once. Paths and pushes can make any number. */
@@ -35,13 +34,13 @@ function isPushed({ parts }: Ledger, run: RunRecord): boolean {
  * A push has no config to say that its labels have changed. They have if a label was added or removed, and the
  * same tests now run in a later pipeline. Another value of a label is another job of a matrix.
  */
-function predecessorOf(ledger: Ledger, submission: Submission): Scope | undefined {
+function predecessorOf(ledger: Ledger, submission: PackedSubmission): Scope | undefined {
   const { run } = submission;
   const labels = scopeLabelsOf(submission);
   const [only, second] = ledger.totals.scopes().filter((scope) => {
     const last =
       holds(labels, scope.labels) || holds(scope.labels, labels) ? ledger.runs.newestIn(scope.id) : undefined;
-    if (!last || last.closedAt === null || last.endTime >= boundsOf(run).startTime) return false;
+    if (!last || last.closedAt === null || last.endTime >= submission.bounds.startTime) return false;
     const isBeside =
       (run.runId !== undefined && run.runId === last.header.runId) ||
       (last.commit !== null && run.ci?.commit === last.commit);
@@ -68,8 +67,8 @@ function takeHistoryBack(ledger: Ledger, scope: Scope): void {
   ledger.invalidate();
 }
 
-/** A suite's other branches take no place of their own. */
-function placeOf(labels: ScopeLabels): string {
+/** A suite's other branches do not count towards the limit. */
+function quotaKeyOf(labels: ScopeLabels): string {
   return canonical({ ...customLabelsOf(labels), suite: labels.suite, format: labels.format });
 }
 
@@ -78,14 +77,19 @@ function hasRoom(ledger: Ledger, labels: ScopeLabels, limits: ScopeLimits, now: 
     .scopes()
     .filter((scope) => now - scope.recordedAt <= limits.idleAfterMs && !isFolded(scope));
   if (active.length < limits.scopeLimit) return true;
-  const places = new Set(
-    active.filter(({ id }) => ledger.runs.newestIn(id)).map((scope) => placeOf(scope.labels)),
+  const counted = new Set(
+    active.filter(({ id }) => ledger.runs.newestIn(id)).map((scope) => quotaKeyOf(scope.labels)),
   );
-  return places.has(placeOf(labels)) || places.size < limits.scopeLimit;
+  return counted.has(quotaKeyOf(labels)) || counted.size < limits.scopeLimit;
 }
 
 /** The scope for a new run. */
-export function scopeFor(ledger: Ledger, submission: Submission, limits: ScopeLimits, now: number): Scope {
+export function scopeFor(
+  ledger: Ledger,
+  submission: PackedSubmission,
+  limits: ScopeLimits,
+  now: number,
+): Scope {
   const { totals } = ledger;
   const labels = scopeLabelsOf(submission);
   const isPush = submission.origin === undefined;

@@ -5,17 +5,21 @@ import { isInside } from '../formats/support/disk-folder.js';
 import type { Ledger } from '../ledger/index.js';
 import { keyOf } from '../model/index.js';
 import { FolderWatcher, type WatchFunction, type WatchListener } from '../watch/index.js';
-import type { CrashGuard } from './crash-guard.js';
-import { realOrSame, relativeTo } from './file-filter.js';
-import { FileQueue, type FileResult } from './file-queue.js';
+import { fileFilterOf, realOrSame, relativeTo } from './file-filter.js';
+import type { PackedSubmission } from './packed-submission.js';
 import { blockedFolderProblem, folderFaultOf, type ProblemTracker } from './problems.js';
-import type { TrialRead } from './trial-read.js';
+import type { CrashGuard } from './reading/crash-guard.js';
+import { FileQueue } from './reading/file-queue.js';
+import type { FolderReader } from './reading/file-reader.js';
+import { type FileResult, type HoldPolicy, Round } from './reading/round.js';
+import type { TrialRead } from './reading/trial-read.js';
 import type { ReadOptions, WatchEntry } from './watch-entry.js';
 
 export interface SourceContext {
   ledger: Ledger;
   problems: ProblemTracker;
   guard: CrashGuard;
+  reader: FolderReader<PackedSubmission>;
   log: Logger;
   now: () => number;
   /** Called when there is a file to read. */
@@ -34,15 +38,22 @@ export interface FolderStatus {
   hasEvents: boolean;
 }
 
+export type ReadFile = FileResult<PackedSubmission>;
+
+const IO_RETRY_MS = 30_000;
+/** A large file that is still growing may take this share of the time, and no more. */
+const REREAD_SHARE = 0.1;
+
 /** One watched folder: its watcher feeds its queue, less the files that an earlier process has read. */
 export class Source implements WatchListener {
   /** Changes with whatever makes the same files give other results, so that they are read again. */
   readonly id: string;
-  readonly queue: FileQueue;
+  readonly queue = new FileQueue();
   readonly watcher: FolderWatcher;
   /** What was read before this start and has not been seen since. */
   private alreadyRead: Map<string, string> | undefined;
-  private removedPaths: string[] = [];
+  private readonly removedPaths = new Set<string>();
+  private roundStartedAt = 0;
   private isStarting = true;
   private isRestart = false;
   /** The system's codes for why the folder cannot be found, and cannot be listed. */
@@ -61,11 +72,10 @@ export class Source implements WatchListener {
       0,
       12,
     );
-    this.queue = new FileQueue(entry, options, context.now, context.guard);
     const { sweepIntervalMs } = entry;
     this.watcher = new FolderWatcher(
       entry.path,
-      { ...this.queue.filter, sweepIntervalMs, watchFunction: context.watchFunction },
+      { ...fileFilterOf(entry, options.excluded), sweepIntervalMs, watchFunction: context.watchFunction },
       this,
     );
   }
@@ -77,7 +87,7 @@ export class Source implements WatchListener {
     this.isStarting = false;
     // A folder that is missing may be a mount that is late, with all its files still to come.
     if (this.queue.root === undefined) return;
-    for (const path of this.alreadyRead.keys()) this.removedPaths.push(path);
+    for (const path of this.alreadyRead.keys()) this.removedPaths.add(path);
     this.alreadyRead = undefined;
   }
 
@@ -105,24 +115,51 @@ export class Source implements WatchListener {
     };
   }
 
+  /** Reads the files that are due. They stay due until they are `settle`d. */
+  read(policy: HoldPolicy): AsyncGenerator<ReadFile[]> {
+    this.roundStartedAt = this.context.now();
+    return new Round({ ...this.context, queue: this.queue }, policy).groups();
+  }
+
   /** Stores that these files were read. One with a problem is left out, so that a restart finds it again. */
-  remember({ files, problems }: FileResult): void {
+  remember({ files, problems }: ReadFile): void {
     const store = this.context.ledger.files;
     const broken = new Set(problems.map(({ path }) => relativeTo(this.queue.root ?? '', path)));
     for (const { path, signature } of files) store.remember(this.id, path, signature);
     for (const path of broken) store.forget(this.id, path);
   }
 
+  /** Takes files out of the queue once they are stored. They may have changed or gone since they were read. */
+  settle({ files, covered, problems, seconds }: ReadFile, since = files[0].changedAt): void {
+    const { queue, context } = this;
+    const [file] = files;
+    const now = context.now();
+    const isRefusedForNow = problems.some(({ reason }) => reason === 'io_error') && queue.has(file);
+    queue.finish(files);
+    const inside = (path: string): string => relativeTo(queue.root ?? '', path);
+    const standing = problems.filter(({ path }) => !this.removedPaths.has(inside(path)));
+    context.problems.update(covered, standing, since);
+    for (const { path } of standing) {
+      const changed = queue.get(inside(path));
+      if (changed) context.problems.noteChange(path, changed.changedAt);
+    }
+    if (standing.length === 0) return;
+    // The system may refuse a read for a while without the file ever changing.
+    if (isRefusedForNow) queue.putBack(file, now + IO_RETRY_MS);
+    queue.rest(file.path, now + Math.min(1000 * seconds, now - this.roundStartedAt) / REREAD_SHARE);
+  }
+
   forgetRemoved(): void {
-    if (this.removedPaths.length === 0) return;
+    if (this.removedPaths.size === 0) return;
     const { ledger } = this.context;
     ledger.transaction(() => {
       for (const path of this.removedPaths) ledger.files.forget(this.id, path);
     });
-    this.removedPaths = [];
+    this.removedPaths.clear();
   }
 
   changed(path: string, signature: string, mtimeMs: number, ctimeMs: number): void {
+    this.removedPaths.delete(path);
     const known = this.alreadyRead?.get(path);
     this.alreadyRead?.delete(path);
     if (known === signature) return;
@@ -136,7 +173,7 @@ export class Source implements WatchListener {
 
   removed(path: string): void {
     this.queue.remove(path);
-    this.removedPaths.push(path);
+    this.removedPaths.add(path);
     this.context.problems.forget(this.absolute(path));
   }
 
@@ -152,7 +189,7 @@ export class Source implements WatchListener {
 
   rootChanged(root: string | undefined, code?: string): void {
     const { path } = this.entry;
-    this.queue.setRoot(root);
+    this.queue.root = root;
     this.rootFault = code;
     if (root === undefined) {
       const cause =

@@ -60,7 +60,7 @@ function applyPlaceholders(run: Run, values: Record<string, string>, entry: Watc
 }
 
 /** The suite and labels that an entry gives a file, and the values of all its path's placeholders. */
-export function placeOf(
+export function labelsOfPath(
   entry: WatchEntry,
   relativePath: string,
 ): Pick<Submission, 'suite' | 'labels'> & { values: Record<string, string> } {
@@ -88,7 +88,7 @@ export function submissionOf(
   entry: WatchEntry,
   preparation: Preparation,
 ): Submission {
-  const { suite, labels, values } = placeOf(entry, file.relativePath);
+  const { suite, labels, values } = labelsOfPath(entry, file.relativePath);
   applyPlaceholders(run, values, entry);
   if (entry.model !== undefined) {
     for (const usage of run.tests.flatMap((test) => test.usage ?? [])) usage.model ??= entry.model;

@@ -15,7 +15,7 @@ import { canonical, type Ledger, ledgerKeyOf, type RunRecord, type Suite } from 
 import { IS_TEST } from '../ledger/tests.js';
 import { type FormatName, isFailure, keyOf, type RunHeader, type Test } from '../model/index.js';
 import type { MatchedReport } from './matching.js';
-import { boundsOf } from './run-parts.js';
+import type { PackedSubmission } from './packed-submission.js';
 import { customLabelsOf } from './scope-keys.js';
 import type { Submission } from './submission.js';
 
@@ -48,8 +48,8 @@ function kindOf({ format, attributes }: RunHeader): string {
   return `${format} ${String(attributes?.[REPORT_KIND_ATTRIBUTE] ?? '')}`;
 }
 
-function sketchOfReport({ run, origin, changedAt }: Submission): RunSketch {
-  const { startTime: start, endTime: end } = boundsOf(run);
+function sketchOfReport({ run, bounds, origin, changedAt }: PackedSubmission): RunSketch {
+  const { startTime: start, endTime: end } = bounds;
   const writtenAt = [origin?.writtenAt ?? changedAt, changedAt];
   return { format: run.format, period: { start, end }, isTimed: !run.timeEstimated, writtenAt };
 }
@@ -79,14 +79,17 @@ export class Twins {
   leaveOut(
     report: MatchedReport,
     suite: Suite,
-    submission: Submission,
+    submission: PackedSubmission,
   ): { report: MatchedReport; twin?: RunRecord } {
-    const unknown = new Set([...report.tests.fresh.map(({ result }) => result), ...report.pending]);
+    const sketch = sketchOfReport(submission);
+    const hasUnknown = report.tests.fresh.length + report.pending.length > 0;
+    const candidates = hasUnknown ? this.candidates(suite, submission, sketch) : [];
+    if (candidates.length === 0) return { report };
+    const unknown = new Set<Test>([...report.tests.fresh.map(({ result }) => result), ...report.pending]);
     const all = [...unknown, ...report.tests.known.map(({ result }) => result)];
     const twins = new Set<Test>();
-    const sketch = sketchOfReport(submission);
     let holder: RunRecord | undefined;
-    for (const run of unknown.size > 0 ? this.candidates(suite, submission, sketch) : []) {
+    for (const run of candidates) {
       const evidence = evidenceOf(sketch, sketchOfRecord(run));
       const found = evidence ? this.finderOf(run).twinsAmong(all) : [];
       if (!evidence || found.length === 0 || !this.claim(run, submission, evidence)) continue;

@@ -1,4 +1,3 @@
-import { caseKeyOf, type Group, idOf, type Test } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
 import { bytesOf } from './packing.js';
@@ -7,11 +6,6 @@ import type { TestDescription } from './records.js';
 export interface CaseReference {
   caseId: number;
   descriptionId: number;
-}
-
-/** A group is followed over time as a test is, and a safety scenario by the name that lasts from sweep to sweep. */
-export function groupCaseKeyOf({ name, scenario }: Group): string {
-  return scenario ? idOf('scenario', scenario.name) : idOf('group', name);
 }
 
 /** What results are executions of. A description is what stays the same between them, and is stored once. */
@@ -35,11 +29,9 @@ export class CaseStore {
   }
 
   /** Version 1 knew a test only by its redacted text. Its history continues under the key of the original. */
-  adoptRedacted(suiteId: number, test: Test): void {
-    if (test.caseKey === undefined) return;
-    const redactedKey = bytesOf(caseKeyOf({ ...test, caseKey: undefined }));
+  adoptRedacted(suiteId: number, key: string, redactedKey: string): void {
     const sql = 'UPDATE OR IGNORE cases SET key = ? WHERE suite_id = ? AND key = ?';
-    this.db.run(sql, bytesOf(test.caseKey), suiteId, redactedKey);
+    this.db.run(sql, bytesOf(key), suiteId, bytesOf(redactedKey));
   }
 
   idOf(suiteId: number, key: string): number | undefined {

@@ -1,11 +1,20 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
+import { runInTurns, type Work } from '../model/index.js';
 import { isStorageError } from './errors.js';
+import { commitLarge } from './file/large-commit.js';
 import { nextStamp } from './file/stamp.js';
+
+/** Syncing this much to disk would hold up a scrape. */
+const LARGE_COMMIT_BYTES = 16 * 1024 * 1024;
 
 /** SQLite with each statement prepared once. */
 export class Database {
   private readonly statements = new Map<string, Sqlite.Statement>();
   private hasWritten = false;
+  /** Settles when the transaction that runs in turns has ended. */
+  private open: Promise<unknown> | undefined;
+  private isBetweenTurns = false;
 
   /** `lock` is released on closing. */
   constructor(
@@ -44,7 +53,8 @@ export class Database {
 
   /** Returns the id of the row that an INSERT made. */
   run(sql: string, ...parameters: unknown[]): number {
-    if (!this.connection.inTransaction) return this.transaction(() => this.run(sql, ...parameters));
+    if (!this.connection.inTransaction || this.isBetweenTurns)
+      return this.transaction(() => this.run(sql, ...parameters));
     const { changes, lastInsertRowid } = this.statement(sql).run(...parameters);
     this.hasWritten ||= changes > 0;
     return Number(lastInsertRowid);
@@ -52,14 +62,36 @@ export class Database {
 
   /** Takes the write lock at once, so that `work` sees all that another process has committed. */
   transaction<T>(work: () => T): T {
+    if (this.isBetweenTurns)
+      throw new Error('The ledger was written to in the middle of another transaction');
     return this.connection
       .transaction(() => {
         const result = work();
-        if (this.hasWritten) this.advanceStamp();
-        this.hasWritten = false;
+        this.stampIfWritten();
         return result;
       })
       .immediate();
+  }
+
+  /**
+   * The same for long work, which gives way to the event loop while its transaction stays open. Others may read
+   * meanwhile, and see what is not yet committed; to write they must wait for `whenFree`. `ended` is called
+   * before any of them goes on.
+   */
+  async transactionInTurns<T>(work: Work<T>, ended: (isCommitted: boolean) => void): Promise<T> {
+    // Those who waited for the last one go first.
+    await nextTurn();
+    return this.whenFree(() => {
+      const result = this.runOpen(work, ended);
+      this.open = result.catch(() => undefined).then(() => (this.open = undefined));
+      return result;
+    });
+  }
+
+  /** Calls `use` as soon as no transaction is open: at once, if none is. */
+  async whenFree<T>(use: () => T | Promise<T>): Promise<T> {
+    while (this.open) await this.open;
+    return use();
   }
 
   advanceStamp(): void {
@@ -113,13 +145,43 @@ export class Database {
     this.lock?.close();
   }
 
+  private async runOpen<T>(work: Work<T>, ended: (isCommitted: boolean) => void): Promise<T> {
+    const between = async (wait: Promise<void>): Promise<void> => {
+      this.isBetweenTurns = true;
+      await wait.finally(() => (this.isBetweenTurns = false));
+    };
+    this.statement('BEGIN IMMEDIATE').run();
+    let isCommitted = false;
+    try {
+      const sizeBefore = this.sizeBytes() ?? 0;
+      const result = await runInTurns(work, () => between(nextTurn()));
+      this.stampIfWritten();
+      if ((this.sizeBytes() ?? 0) - sizeBefore < LARGE_COMMIT_BYTES) this.statement('COMMIT').run();
+      else await between(commitLarge(this.connection));
+      isCommitted = true;
+      return result;
+    } finally {
+      // After some errors SQLite has rolled back by itself.
+      if (this.connection.inTransaction) this.statement('ROLLBACK').run();
+      ended(isCommitted);
+    }
+  }
+
+  private stampIfWritten(): void {
+    if (this.hasWritten) this.advanceStamp();
+    this.hasWritten = false;
+  }
+
   private pragma(name: string): number {
     return this.column<number>(`PRAGMA ${name}`)[0] ?? 0;
   }
 
   private statement(sql: string): Sqlite.Statement {
     let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)));
+    if (statement) return statement;
+    // Without the plus, SQLite plans the statement again for each limit that is bound.
+    statement = this.connection.prepare(sql.replace(/LIMIT (?=[?@])/g, 'LIMIT +'));
+    this.statements.set(sql, statement);
     return statement;
   }
 }

@@ -12,6 +12,7 @@ export * from './move-history.js';
 export * from './open.js';
 export * from './outbox.js';
 export type { OutboxEntry } from './outbox-entries.js';
+export { KIND, type PackedResult, packResult } from './packing.js';
 export type * from './records.js';
 export * from './removal.js';
 export { type KnownResult, ledgerKeyOf, type Removal, type StoredArrival } from './results.js';

@@ -1,4 +1,4 @@
-import type { Group, Run } from '../model/index.js';
+import type { Group, Run, Work } from '../model/index.js';
 import { CaseStore } from './cases.js';
 import type { Database } from './database.js';
 import { DeclineStore } from './declines.js';
@@ -88,11 +88,30 @@ export class Ledger {
       });
     } catch (error) {
       if (!mark) throw error;
-      this.isOutOfStep = true;
-      this.outbox.rollBack(mark);
-      this.catchUp();
+      this.rollBack(mark);
       throw error;
     }
+  }
+
+  /** The same for long work; see `Database.transactionInTurns`. The span queue shows none of it until it is stored. */
+  transactionInTurns<T>(work: Work<T>): Promise<T> {
+    const { outbox, totals } = this;
+    let mark: ReturnType<Outbox['mark']> | undefined;
+    const begin = (): void => {
+      this.catchUp();
+      outbox.committedEnd = mark = outbox.mark();
+    };
+    function* whole(): Work<T> {
+      begin();
+      const result = yield* work;
+      totals.flush();
+      outbox.flush();
+      return result;
+    }
+    return this.db.transactionInTurns(whole(), (isCommitted) => {
+      outbox.committedEnd = undefined;
+      if (mark && !isCommitted) this.rollBack(mark);
+    });
   }
 
   /**
@@ -158,5 +177,11 @@ export class Ledger {
 
   close(): void {
     this.db.close();
+  }
+
+  private rollBack(mark: ReturnType<Outbox['mark']>): void {
+    this.isOutOfStep = true;
+    this.outbox.rollBack(mark);
+    this.catchUp();
   }
 }

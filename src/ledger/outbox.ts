@@ -15,6 +15,8 @@ const HOLDING_SPAN = 'coalesce((SELECT max(first_span) FROM outbox WHERE first_s
 
 /** The queue of spans, which all destinations share, and each destination's place in it. */
 export class Outbox {
+  /** Where destinations see the queue end, while a transaction that runs in turns adds to it. */
+  committedEnd: [spans: number, bytes: number] | undefined;
   private spans = 0;
   private bytes = 0;
   /** The newest row, until no more results can join it. */
@@ -55,9 +57,19 @@ export class Outbox {
     this.db.setMeta('outbox_bytes', this.bytes);
   }
 
-  /** How many spans were ever queued. */
-  get head(): number {
+  /** How many spans were ever queued, with those of the open transaction. */
+  get queued(): number {
     return this.spans;
+  }
+
+  /** How many of them may be sent. */
+  get head(): number {
+    return this.committedEnd?.[0] ?? this.spans;
+  }
+
+  /** See `Database.whenFree`. */
+  whenFree(write: () => void): Promise<void> {
+    return this.db.whenFree(write);
   }
 
   /** Queues the spans of a stored test or group. */
@@ -115,23 +127,23 @@ export class Outbox {
   /** The number of the first span of the entry that holds this one. */
   entryStart(span: number): number {
     const row = this.holding(span);
-    return row ? (row.resultCount > 1 ? span : row.firstSpan) : this.spans;
+    return row ? (row.resultCount > 1 ? span : row.firstSpan) : this.head;
   }
 
   /** The number of the first span after the entry that holds this one. */
   entryEnd(span: number): number {
     const row = this.holding(span);
-    return row ? (row.resultCount > 1 ? span + 1 : row.firstSpan + row.spanCount) : this.spans;
+    return row ? (row.resultCount > 1 ? span + 1 : row.firstSpan + row.spanCount) : this.head;
   }
 
   /** About the size of the entries from this span on. */
   bytesFrom(span: number): number {
-    return this.bytes - (this.holding(span)?.firstByte ?? this.bytes);
+    return this.headBytes - (this.holding(span)?.firstByte ?? this.headBytes);
   }
 
   /** The first span from which on the entries fit in `maxBytes`. */
   firstSpanWithin(maxBytes: number, from: number): number {
-    return this.firstSpanWhere('first_span >= ? AND first_byte >= ?', from, this.bytes - maxBytes);
+    return this.firstSpanWhere('first_span >= ? AND first_byte >= ?', from, this.headBytes - maxBytes);
   }
 
   /** The oldest span that any of these destinations has yet to receive. */
@@ -183,6 +195,10 @@ export class Outbox {
     this.db.run('INSERT OR REPLACE INTO destinations VALUES (?, ?)', name, JSON.stringify(state));
   }
 
+  private get headBytes(): number {
+    return this.committedEnd?.[1] ?? this.bytes;
+  }
+
   private startRow(row: Omit<OutboxRow, 'firstSpan' | 'firstByte' | 'resultCount'>): void {
     this.writeRow();
     this.unwritten = { ...row, firstSpan: this.spans, firstByte: this.bytes, resultCount: 1 };
@@ -214,11 +230,11 @@ export class Outbox {
 
   private firstSpanWhere(condition: string, ...parameters: number[]): number {
     const sql = `SELECT first_span FROM outbox WHERE ${condition} ORDER BY first_span LIMIT 1`;
-    return this.db.column<number>(sql, ...parameters)[0] ?? this.spans;
+    return Math.min(this.db.column<number>(sql, ...parameters)[0] ?? Infinity, this.head);
   }
 
   private holding(span: number): OutboxRow | undefined {
-    if (span >= this.spans) return undefined;
+    if (span >= this.head) return undefined;
     return this.db.get(
       `${SELECT_ROWS} WHERE first_span >= ${HOLDING_SPAN} ORDER BY first_span LIMIT 1`,
       span,

@@ -2,7 +2,8 @@
  * A result is stored in four pieces: the columns that every result has, a description that it shares with other
  * executions of its case, the detail that retention drops, and the rest. A plain test has only the first two.
  */
-import { type Group, type Outcome, OUTCOMES, type Test } from '../model/index.js';
+import { caseKeyOf, type Group, idOf, type Outcome, OUTCOMES, type Test } from '../model/index.js';
+import type { TestFigures } from './records.js';
 
 /** The `kind` column. Stored, as are the indexes of `OUTCOMES`, and named by the schema's partial indexes. */
 export const KIND = { test: 0, clip: 1, group: 2, scenario: 3 } as const;
@@ -37,13 +38,33 @@ const PIECES = new Map<string, Piece>([
   ...['steps', 'actions', 'otherAttempts'].map((field) => [field, 'detail'] as const),
 ]);
 
-export interface PackedText {
+interface PackedText {
   description: string;
   detail: string | null;
   body: string | null;
 }
 
+/** A result as it is written. It is plain data with no steps to walk, which another thread can make. */
 export interface PackedResult extends PackedText {
+  kind: number;
+  /** The one that its format gave it. */
+  key: string;
+  caseKey: string;
+  /** What version 1 knew the case by, where redaction has changed its text. */
+  redactedCaseKey: string | undefined;
+  outcome: Outcome | undefined;
+  flaky: boolean;
+  startTime: number;
+  durationMs: number | undefined;
+  endTime: number;
+  fingerprint: string;
+  cause: string | null;
+  /** `TestFigures`, as JSON. */
+  summary: string | null;
+}
+
+/** The same, as it is read. */
+export interface StoredPieces extends PackedText {
   kind: number;
   ownKey: Buffer | string;
   outcome: number | null;
@@ -69,7 +90,7 @@ export function outcomeOf(code: number): Outcome {
   return OUTCOMES[code] ?? 'incomplete';
 }
 
-export function kindOf(result: Test | Group): number {
+function kindOf(result: Test | Group): number {
   if ('id' in result) return result.clip ? KIND.clip : KIND.test;
   return result.scenario ? KIND.scenario : KIND.group;
 }
@@ -88,8 +109,40 @@ export function packText(result: Test | Group): PackedText {
   };
 }
 
+/** A group is followed over time as a test is, and a safety scenario by the name that lasts from sweep to sweep. */
+function groupCaseKeyOf({ name, scenario }: Group): string {
+  return scenario ? idOf('scenario', scenario.name) : idOf('group', name);
+}
+
+export function packResult(
+  result: Test | Group,
+  { fingerprint, endTime, figures }: { fingerprint: string; endTime: number; figures?: TestFigures },
+): PackedResult {
+  const isTest = 'id' in result;
+  const { description, detail, body } = packText(result);
+  const summary = JSON.stringify(figures ?? {});
+  return {
+    kind: kindOf(result),
+    key: result.key,
+    caseKey: isTest ? caseKeyOf(result) : groupCaseKeyOf(result),
+    redactedCaseKey:
+      isTest && result.caseKey !== undefined ? caseKeyOf({ ...result, caseKey: undefined }) : undefined,
+    outcome: result.outcome,
+    flaky: isTest && result.flaky,
+    startTime: result.startTime ?? 0,
+    durationMs: result.durationMs,
+    endTime,
+    fingerprint,
+    cause: figures?.cause?.id ?? null,
+    summary: summary === '{}' ? null : summary,
+    description,
+    detail,
+    body,
+  };
+}
+
 /** The result's JSON, joined without parsing any of it. */
-export function unpackText(row: PackedResult): string {
+export function unpackText(row: StoredPieces): string {
   const columns = JSON.stringify({
     key: unpackKey(row.ownKey),
     outcome: row.outcome === null ? undefined : outcomeOf(row.outcome),

@@ -1,10 +1,10 @@
 /** How the stores read a row of `results`, with what it shares with others. */
 import { spanIdOf } from '../model/index.js';
-import { type PackedResult, unpackKey } from './packing.js';
+import { type StoredPieces, unpackKey } from './packing.js';
 import type { ResultRecord } from './records.js';
 import { ledgerKeyOf } from './results.js';
 
-export interface ResultRow extends PackedResult {
+export interface ResultRow extends StoredPieces {
   id: number;
   runId: number;
   partId: number;

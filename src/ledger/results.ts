@@ -1,8 +1,8 @@
-import { caseKeyOf, type Group, keyOf, OUTCOMES, type Test } from '../model/index.js';
-import { type CaseStore, groupCaseKeyOf } from './cases.js';
+import { keyOf, OUTCOMES } from '../model/index.js';
+import type { CaseStore } from './cases.js';
 import type { Database } from './database.js';
-import { bytesOf, kindOf, packKey, packText, unpackKey } from './packing.js';
-import type { Arrival, TestFigures } from './records.js';
+import { bytesOf, type PackedResult, packKey, unpackKey } from './packing.js';
+import type { Arrival } from './records.js';
 import type { Suite } from './suites.js';
 
 /** The present version of a result that has been recorded. */
@@ -23,13 +23,11 @@ export interface KnownResult {
 export type Removal = 'expired' | 'forgotten';
 
 export interface NewResult {
-  result: Test | Group;
-  key: string;
-  fingerprint: string;
-  endTime: number;
+  result: PackedResult;
+  /** Unset, it follows from the arrival's suite and the result's own key. */
+  key?: string;
   /** Where its parent is not the root of its trace. */
   parentSpanId?: string;
-  figures?: TestFigures;
   isAbandoned?: boolean;
   /** It had steps once, though it comes without them. */
   hasLostDetail?: boolean;
@@ -122,43 +120,41 @@ export class ResultStore {
     return { ...row, isTracePerTest: row.isTracePerTest === 1 };
   }
 
-  /** Stores a result, or a new version of the one with the id `replaces`. Returns its id and about its size. */
+  /** Stores a result, or a new version of the one with the id `replaces`. Returns its id, key and rough size. */
   add(
     suiteId: number,
     arrival: StoredArrival,
     entry: NewResult,
     replaces?: number,
-  ): { id: number; bytes: number } {
-    const { result, key, endTime } = entry;
-    const { description, detail, body } = packText(result);
-    const isTest = 'id' in result;
-    if (isTest) this.cases.adoptRedacted(suiteId, result);
-    const caseKey = isTest ? caseKeyOf(result) : groupCaseKeyOf(result);
+  ): { id: number; key: string; bytes: number } {
+    const { result } = entry;
+    const { description, detail, body, caseKey, redactedCaseKey, startTime, durationMs, endTime } = result;
+    if (redactedCaseKey !== undefined) this.cases.adoptRedacted(suiteId, caseKey, redactedCaseKey);
     const { caseId, descriptionId } = this.cases.describe(suiteId, caseKey, description);
-    const { startTime = 0, durationMs } = result;
-    const figures = JSON.stringify(entry.figures ?? {});
+    const impliedKey = ledgerKeyOf(arrival.suite, result.key);
+    const { key = impliedKey } = entry;
     // By position: binding by name takes longer than the insert.
     const id = this.db.run(
       'INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)',
-      kindOf(result),
+      result.kind,
       arrival.runId,
       arrival.id,
       caseId,
       descriptionId,
       packKey(result.key),
-      key === ledgerKeyOf(arrival.suite, result.key) ? null : bytesOf(key),
-      bytesOf(entry.fingerprint),
+      key === impliedKey ? null : bytesOf(key),
+      bytesOf(result.fingerprint),
       entry.parentSpanId === undefined ? null : bytesOf(entry.parentSpanId),
       result.outcome === undefined ? null : OUTCOMES.indexOf(result.outcome),
-      Number(isTest && result.flaky),
+      Number(result.flaky),
       Number(entry.isAbandoned ?? false),
       Number(entry.hasLostDetail ?? detail !== null),
       startTime,
       durationMs ?? null,
       endTime === startTime + (durationMs ?? 0) ? null : endTime,
       replaces ?? null,
-      entry.figures?.cause?.id ?? null,
-      figures === '{}' ? null : figures,
+      result.cause,
+      result.summary,
       body,
     );
     if (detail !== null) this.db.run('INSERT INTO details VALUES (?, ?)', id, detail);
@@ -167,7 +163,7 @@ export class ResultStore {
       this.db.run('UPDATE results SET is_replaced = 1 WHERE id = ?', replaces);
       this.db.run('UPDATE keys SET result_id = ? WHERE key = ?', id, bytesOf(key));
     }
-    return { id, bytes: description.length + (detail?.length ?? 0) + (body?.length ?? 0) };
+    return { id, key, bytes: description.length + (detail?.length ?? 0) + (body?.length ?? 0) };
   }
 
   /** Marks a key, of a result or a report, as one that must not count again. */

@@ -87,6 +87,10 @@ export class RunStore {
     this.db.run('UPDATE runs SET is_stale = ? WHERE id = ?', Number(isStale), id);
   }
 
+  hasStale(): boolean {
+    return this.db.get('SELECT 1 FROM runs WHERE is_stale = 1') !== undefined;
+  }
+
   stale(): RunRecord[] {
     return this.select('WHERE is_stale = 1');
   }

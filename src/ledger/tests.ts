@@ -28,6 +28,7 @@ export interface OutcomeCount {
 export const IS_TEST = `kind < ${KIND.group} AND NOT is_replaced`;
 const IS_LISTED = 'results.case_id IN (SELECT value FROM json_each(?))';
 
+const FIGURES_PER_QUERY = 500;
 const NO_FIGURES: TestFigures = Object.freeze({});
 
 function figuresOf(text: string | null): TestFigures {
@@ -139,10 +140,20 @@ export class TestStore {
     return this.select(clause, runId, path, JSON.stringify(exceptCases))[0];
   }
 
-  /** Of the tests that have any, in the order they were recorded. */
-  figuresOf(runId: number): TestFigures[] {
-    const sql = `SELECT summary FROM results WHERE run_id = ? AND ${IS_TEST} AND summary IS NOT NULL ORDER BY id`;
-    return this.db.column<string>(sql, runId).map(figuresOf);
+  /** Of the tests that have any, in the order they were recorded. Each is parsed when it is asked for. */
+  *figuresOf(runId: number): Generator<TestFigures> {
+    const ids = this.db.column<number>(
+      `SELECT id FROM results WHERE run_id = ? AND ${IS_TEST} AND summary IS NOT NULL ORDER BY id`,
+      runId,
+    );
+    for (let start = 0; start < ids.length; start += FIGURES_PER_QUERY) {
+      const sql = 'SELECT summary FROM json_each(?) CROSS JOIN results ON results.id = value';
+      for (const text of this.db.column<string>(
+        sql,
+        JSON.stringify(ids.slice(start, start + FIGURES_PER_QUERY)),
+      ))
+        yield figuresOf(text);
+    }
   }
 
   /** A run's tests a page at a time, so that the reader can give way between pages. */

@@ -1,6 +1,7 @@
 export * from './catalogue.js';
 export * from './exposition.js';
 export * from './health.js';
+export * from './increments.js';
 export * from './metric.js';
 export * from './page.js';
 export * from './results/cost.js';

@@ -1,11 +1,14 @@
 import type { Exemplar, Scope, SeriesRecord, TotalsStore } from '../ledger/index.js';
-import { parseDuration, type SpanReference } from '../model/index.js';
+import { entryOf, parseDuration, spanIdOf, type SpanReference } from '../model/index.js';
+import { METRICS } from './catalogue.js';
+import { type IncrementList, keyOfLabelValues } from './increments.js';
 import { AGE_LABEL, AGES, RESULTS, SPLIT_BY_AGE } from './results/catalogue.js';
 import { type Metric, sizeOf } from './metric.js';
 import { type LabelCap, SeriesFinder, type SeriesListener } from './series-finder.js';
 
 interface Cell {
   labelValues: readonly string[];
+  buckets: readonly number[] | undefined;
   amounts: number[];
   exemplars?: Record<number, Exemplar>;
 }
@@ -26,29 +29,31 @@ export const NO_LABELS: readonly string[] = [];
 /** The increments of one commit, before they are added to the totals. */
 export class Tally {
   private readonly cells = new Map<Metric, Map<string, Cell>>();
+  private readonly cellsOfLists = new Map<IncrementList, Cell[]>();
 
-  /** Adding 0 starts a series; adding `undefined` does nothing. */
+  /** Adds to a counter, or observes in a histogram. Adding 0 starts a series; adding `undefined` does nothing. */
   add(metric: Metric, labelValues: readonly string[], amount: number | undefined, example?: Example): void {
     if (amount === undefined) return;
     const cell = this.cell(metric, labelValues);
-    cell.amounts[0] = (cell.amounts[0] ?? 0) + amount;
-    if (example) keepNewest(cell, 0, [example.traceId, example.spanId, amount, example.time]);
+    const slot = addTo(cell, amount);
+    if (example) keepNewest(cell, slot, [example.traceId, example.spanId, amount, example.time]);
   }
 
-  observe(
-    metric: Metric,
-    labelValues: readonly string[],
-    value: number | undefined,
-    example?: Example,
-  ): void {
-    if (value === undefined) return;
-    const buckets = metric.buckets ?? [];
-    let index = 1;
-    while (index <= buckets.length && value > (buckets[index - 1] ?? Infinity)) index++;
-    const cell = this.cell(metric, labelValues);
-    cell.amounts[0] = (cell.amounts[0] ?? 0) + value;
-    cell.amounts[index] = (cell.amounts[index] ?? 0) + 1;
-    if (example) keepNewest(cell, index, [example.traceId, example.spanId, value, example.time]);
+  /** Adds one test's part of a list. `key` and `traceId` are those that it was recorded with. */
+  addTest(list: IncrementList, from: number, to: number, key: string, traceId: string): void {
+    const { numbers, series } = list;
+    const cells = entryOf(this.cellsOfLists, list, () => []);
+    for (let at = from; at < to;) {
+      const code = numbers[at++] as number;
+      const amount = numbers[at++] as number;
+      const index = code < 0 ? ~code : code;
+      const { metric, labelValues } = series[index] as IncrementList['series'][number];
+      const cell = (cells[index] ??= this.cell(METRICS.get(metric) as Metric, labelValues));
+      const slot = addTo(cell, amount);
+      if (code >= 0) continue;
+      const spanId = spanIdOf(key, numbers[at++]);
+      keepNewest(cell, slot, [traceId, spanId, amount, numbers[at++] as number]);
+    }
   }
 
   /** Adds everything to a scope's totals. Returns the labels of which some value was folded into `__other__`. */
@@ -91,11 +96,23 @@ export class Tally {
   private cell(metric: Metric, labelValues: readonly string[]): Cell {
     let cells = this.cells.get(metric);
     if (!cells) this.cells.set(metric, (cells = new Map<string, Cell>()));
-    const key = labelValues.length <= 1 ? (labelValues[0] ?? '') : labelValues.join('\0');
+    const key = keyOfLabelValues(labelValues);
     let cell = cells.get(key);
-    if (!cell) cells.set(key, (cell = { labelValues, amounts: new Array<number>(sizeOf(metric)).fill(0) }));
+    if (cell) return cell;
+    cell = { labelValues, buckets: metric.buckets, amounts: new Array<number>(sizeOf(metric)).fill(0) };
+    cells.set(key, cell);
     return cell;
   }
+}
+
+/** Returns the place of its exemplar: 0 for a counter, and else the bucket's. */
+function addTo({ amounts, buckets }: Cell, amount: number): number {
+  amounts[0] = (amounts[0] ?? 0) + amount;
+  if (!buckets) return 0;
+  let slot = 1;
+  while (slot <= buckets.length && amount > (buckets[slot - 1] ?? Infinity)) slot++;
+  amounts[slot] = (amounts[slot] ?? 0) + 1;
+  return slot;
 }
 
 /** When an increment counts as having happened, in whole milliseconds. A runner's clock may be ahead of ours. */

@@ -1,4 +1,5 @@
 export * from './artifact-link.js';
+export * from './built-file.js';
 export * from './clock.js';
 export * from './collections.js';
 export * from './evaluation.js';
@@ -22,3 +23,4 @@ export * from './timeline.js';
 export * from './trace-ids.js';
 export * from './tree.js';
 export * from './words.js';
+export * from './work.js';

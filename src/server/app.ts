@@ -15,6 +15,8 @@ const REQUEST_TIMEOUT_MS = 120_000;
 /** A suite's name stands in an address, and the router's default is 100 characters. */
 const MAX_PARAMETER_LENGTH = 4096;
 
+const NEVER_WAIT = ['/metrics', '/healthz', '/readyz'];
+
 /** A reader gets a page, and a script JSON. */
 function sendFailure(context: ServerContext, reply: FastifyReply, status: number, message: string): void {
   const { method, url } = reply.request;
@@ -64,6 +66,10 @@ export function createApp(context: ServerContext): FastifyInstance {
   app.removeAllContentTypeParsers();
   if (options.credentials) requireCredentials(app, options.credentials);
   registerScrapeRoutes(app, context);
+  // An open transaction may still be taken back, so nothing that it has written is shown.
+  app.addHook('preHandler', async ({ method, routeOptions: { url = '' } }) => {
+    if (method !== 'POST' && !NEVER_WAIT.includes(url)) await context.ledger.db.whenFree(() => undefined);
+  });
   registerPages(app, context);
   registerApi(app, context);
   if (options.servesArtifacts) registerArtifacts(app, context);

@@ -19,6 +19,7 @@ export async function judgePushed(
       400,
       error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`)[0] ?? '',
     );
+  await ledger.db.whenFree(() => undefined);
   const candidates = submissions.map(({ run, suite, labels }) => ({
     run,
     labels,

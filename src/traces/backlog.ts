@@ -39,6 +39,8 @@ function pendingRange({ from, to }: SpanRange, state: RangeState = 'new', wasSet
 /** One destination's share of the outbox: what it has been sent, and what it is still owed. */
 export class Backlog {
   ranges: PendingRange[];
+  /** As of the last save, so that a crash cannot take back a figure that was scraped. */
+  shown: Pick<DestinationState, 'sent' | 'dropped'>;
   private readonly state: DestinationState;
   private readonly name: string;
 
@@ -57,6 +59,7 @@ export class Backlog {
     ].sort((a, b) => a.from - b.from);
     const wasReached = stored.sent > 0 && stored.settings === firstReleaseDigestOf(destination);
     this.state = isChanged ? { ...stored, settings, setAside: [], wasReached } : stored;
+    this.shown = this.totals;
   }
 
   get totals(): Pick<DestinationState, 'sent' | 'dropped'> {
@@ -184,6 +187,7 @@ export class Backlog {
   }
 
   save(): void {
+    this.shown = this.totals;
     this.outbox.saveDestination(this.name, {
       ...this.state,
       owed: this.ranges.map(({ from, to }) => ({ from, to })),

@@ -62,6 +62,7 @@ export class Delivery {
   private wakeUp = new AbortController();
   private running: Promise<void> | undefined;
   private isStopping = false;
+  private saving: Promise<void> | undefined;
   private batchSpans = BATCH_SPANS;
   private pausedUntil = 0;
   private refusalsInARow = 0;
@@ -95,6 +96,7 @@ export class Delivery {
     this.notify();
     const timer = setTimeout(() => this.requests.abort(), STOP_GRACE_MS);
     await this.running;
+    await this.saving;
     clearTimeout(timer);
     this.sender.close();
   }
@@ -108,7 +110,7 @@ export class Delivery {
       protocol,
       endpoint: displayEndpoint(destination),
       pending: backlog.pending,
-      ...backlog.totals,
+      ...backlog.shown,
       untried: backlog.untaken,
       state,
       isUp: state === 'up',
@@ -126,17 +128,32 @@ export class Delivery {
       try {
         const isPaused = clock.now() < this.pausedUntil;
         if (isUnsaved && !isPaused) {
-          this.backlog.save();
+          await this.context.outbox.whenFree(() => this.backlog.save());
           isUnsaved = false;
         }
         this.enforceCap();
         const range = isPaused ? undefined : this.nextRange(clock.now());
         await (range ? this.deliver(this.backlog.limit(range, this.batchSpans)) : this.idle());
       } catch (error) {
-        // The ledger cannot be read or written. What was acknowledged is still known, and is saved next time.
-        this.pause(this.health.fail('unavailable', `the state cannot be used: ${messageOf(error)}`));
+        this.onStateError(error);
       }
     }
+  }
+
+  /** Sending goes on while a long transaction keeps this waiting, and one save then serves several requests. */
+  private save(): void {
+    const { outbox } = this.context;
+    if (outbox.committedEnd === undefined) this.backlog.save();
+    else
+      this.saving ??= outbox
+        .whenFree(() => this.backlog.save())
+        .catch((error: unknown) => this.onStateError(error))
+        .finally(() => (this.saving = undefined));
+  }
+
+  /** What was acknowledged is still known, and is saved next time. */
+  private onStateError(error: unknown): void {
+    this.pause(this.health.fail('unavailable', `the state cannot be used: ${messageOf(error)}`));
   }
 
   /** While everything fails, further spans get a turn too: if they pass, the destination is not to blame. */
@@ -194,7 +211,7 @@ export class Delivery {
     } else if (result.kind === 'server_error') this.onServerError(range, result.message);
     else this.onRefused(range, result.message, result.kind === 'too_large');
     this.backlog.joinFailed(this.batchSpans);
-    this.backlog.save();
+    this.save();
   }
 
   private onAccepted(
@@ -268,6 +285,6 @@ export class Delivery {
       { spans },
       'The backlog has reached traces.backlog_limit, so its oldest spans are dropped',
     );
-    this.backlog.save();
+    this.save();
   }
 }

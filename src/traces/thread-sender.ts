@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../model/index.js';
+import { builtFile, messageOf } from '../model/index.js';
 import type { Batch } from './batch.js';
 import type { Destination, SendResult } from './destination.js';
 
-/** The same from src/ and from dist/: a thread can only run the built file. */
-const WORKER = new URL('../../dist/traces/send-worker.js', import.meta.url);
+const WORKER = builtFile('traces/send-worker');
 
 /** Encodes and sends batches on a second core, one at a time, while the first goes on recording. */
 export class ThreadSender {

@@ -235,7 +235,8 @@ it('explains each commit as its run lands, and alerts until it is mended', async
 it('says the same of the runs as one backlog, whose names and file times are out of order', async () => {
   const dir = tempDir();
   cpSync(join(home, 'runs'), dir, { recursive: true });
-  const copiedAt = Date.now() / 1000 - 60;
+  // Before the first run began, as where the runner's clock is ahead.
+  const copiedAt = Date.parse(runs[0].report.stats.startTime) / 1000 - 60;
   for (const [index, path] of readdirSync(dir, { recursive: true }).sort().entries())
     utimesSync(join(dir, path), copiedAt, copiedAt + index / 1000);
   const service = await serve(await startJaeger(), dir);

@@ -33,12 +33,14 @@ async function land(home, runs, random) {
   }
 }
 
-/** Remembers the highest value of every counter, and each time that one fell or left the page. */
+/** Remembers the highest value of every counter, and each time that one fell or left the page. Timings start anew. */
 function counterWatch() {
   const highest = new Map();
   const watch = { scrapes: 0, falls: [] };
   watch.see = ({ samples }) => {
-    const counters = samples.filter(({ name }) => /^testrun_.*_(total|bucket|count|sum)$/.test(name));
+    const counters = samples.filter(({ name }) =>
+      /^testrun_(?!exporter_.*_seconds_).*_(total|bucket|count|sum)$/.test(name),
+    );
     const values = new Map(counters.map(({ name, labels, value }) => [name + JSON.stringify(labels), value]));
     for (const [series, before] of highest) {
       if (!(values.get(series) >= before)) watch.falls.push({ series, before, after: values.get(series) });

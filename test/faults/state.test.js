@@ -159,8 +159,8 @@ describe('serve refuses to start', () => {
 describe('a bug in the exporter', () => {
   function breakOn(method, isHit) {
     const real = Recorder.prototype[method];
-    const spy = vi.spyOn(Recorder.prototype, method).mockImplementation(function (subject) {
-      const result = real.call(this, subject);
+    const spy = vi.spyOn(Recorder.prototype, method).mockImplementation(function* (subject) {
+      const result = yield* real.call(this, subject);
       if (isHit(subject)) throw new TypeError('injected');
       return result;
     });

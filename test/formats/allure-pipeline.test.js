@@ -9,6 +9,8 @@ import { ALLURE, counted } from './support/written.js';
 const FAILED = { status: 'failed' };
 const start = (options) => startService({ clock: manualClock(ALLURE_START + 5 * SECOND), ...options });
 const flakyIn = (service) => service.ledger.runs.all().map(({ summary }) => summary.flaky);
+const failedSpansIn = (service) =>
+  service.spans().filter(({ attributes }) => attributes['test.case.result.status'] === 'fail');
 
 async function landEach(service, results) {
   for (const each of results) await service.land(allureFiles([each]));
@@ -33,6 +35,7 @@ it('a failure that is never retried is recorded, with its attachment, when its r
   expect(await counted(service)).toEqual({ runs: { failed: 1 }, tests: { passed: 1, failed: 1 } });
   const failure = service.ledger.tests.select('').at(-1);
   expect(failure).toMatchObject({ root: service.dir, figures: { reason: 'assertion' } });
+  expect(failedSpansIn(service)).toMatchObject([{ attributes: { 'testrun.test.state': 'failing' } }]);
 });
 
 it('a failure or a retry that comes after the run has closed counts once', async () => {
@@ -42,6 +45,7 @@ it('a failure or a retry that comes after the run has closed counts once', async
   await landEach(service, [result('a', 150), result('b', 300, FAILED)]);
   await service.advance(HOUR);
   expect(await counted(service)).toEqual({ runs: { failed: 1 }, tests: { failed: 2 } });
+  expect(failedSpansIn(service)).toHaveLength(2);
   expect(service.ledger.runs.all()).toMatchObject([
     { summary: { flaky: 1, tests: { passed: 1, failed: 1 } } },
   ]);

@@ -1,10 +1,11 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { DiskFolder } from '../../src/formats/support/disk-folder.js';
-import { startHintOf } from '../../src/ingest/start-hint.js';
+import { glanceAt } from '../../src/ingest/reading/glance.js';
 import { tempDir, writeTree } from '../support/files.js';
-import { attempt, playwrightReport, spec, T0 } from '../support/playwright.js';
+import { attempt, playwrightReport, runnerTrace, spec, T0 } from '../support/playwright.js';
 import { HOUR, startService } from '../support/service.js';
 
 const iso = (time) => new Date(time).toISOString();
@@ -32,7 +33,7 @@ describe("a file's start", () => {
     ['an Inspect archive with no journal', 'a.eval', inspectLog('header.json'), T0],
     ['a Halos sweep', 'multi-test-20260302-100000/fast/summary.md', '# Summary', LOCAL],
   ])('is found in %s', (_, path, content, start) => {
-    expect(startHintOf(fileOf(path, content))).toBe(start);
+    expect(glanceAt(fileOf(path, content), [])).toMatchObject({ start, isStartStated: true });
   });
 
   it.each([
@@ -40,7 +41,7 @@ describe("a file's start", () => {
     ['is damaged', 'a.eval', 'PK'],
   ])('is when it was written, if it %s', (_, path, content) => {
     const file = fileOf(path, content);
-    expect(startHintOf(file)).toBe(file.mtimeMs);
+    expect(glanceAt(file, [])).toMatchObject({ start: file.mtimeMs, isStartStated: false });
   });
 });
 
@@ -54,18 +55,25 @@ describe('a backlog whose folders are in another order than its runs', () => {
   it.each([
     ['the reports have long configs', () => ({ config: LONG_CONFIG })],
     ['the older runs have lost their traces', (run) => ({ attachments: run < 3 ? [lostTrace] : [] })],
+    ["the traces' files are dated before their runs", () => ({ attachments: [lostTrace], hasTrace: true })],
   ])('is recorded oldest first where %s', async (_, oddityOf) => {
+    const dir = tempDir();
     const entries = ['c', 'a', 'd', 'b'].map((folder, run) => {
-      const { config, attachments = [] } = oddityOf(run);
+      const { config, attachments = [], hasTrace } = oddityOf(run);
       const startTime = iso(T0 + run * HOUR);
       const result = attempt(run < 2 ? 'passed' : 'failed', { startTime, attachments });
       const report = playwrightReport([spec('pays', run < 2 ? 'expected' : 'unexpected', [result])], {
         config: { metadata: { ...config?.metadata, ci: { commitHash: `c${run}` } } },
         stats: { startTime, duration: 9000 },
       });
+      if (hasTrace) {
+        const path = `${folder}/test-results/pays/trace.zip`;
+        writeTree(dir, { [path]: runnerTrace({ title: 'pays', start: T0 + run * HOUR }) });
+        utimesSync(join(dir, path), 0, (T0 - HOUR - run * 1000) / 1000);
+      }
       return [`${folder}/results.json`, report];
     });
-    const service = await startService({ files: Object.fromEntries(entries.sort()) });
+    const service = await startService({ dir, files: Object.fromEntries(entries.sort()) });
     const failures = service
       .spans()
       .filter(({ attributes }) => 'testrun.test.state' in attributes)

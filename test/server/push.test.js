@@ -131,7 +131,7 @@ describe('pushes at the same time', () => {
     const submit = service.pipeline.submit.bind(service.pipeline);
     let open;
     const gate = new Promise((resolve) => (open = resolve));
-    service.pipeline.submit = (submissions) => gate.then(() => submit(submissions));
+    service.pipeline.submit = (...given) => gate.then(() => submit(...given));
     const answers = [];
     const posts = [...'abcde'].map(async (id) => answers.push(await service.post(wrap(padded(id)))));
     await expect.poll(() => answers.length).toBe(1);

@@ -13,14 +13,25 @@ const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|php|feature|robot)$/;
 const CLASS_NAME = /^[\p{L}\d_$.]+$/u;
 const MOST_REMEMBERED = 10_000;
 
-/** The same settings, with the path made absolute. */
-export function ownersOf(config: OwnersConfig, baseDirectory: string): OwnersConfig {
-  return { ...config, codeowners: config.codeowners && resolve(baseDirectory, config.codeowners) };
+/** Plain data, from which any thread can make the same finder. */
+export interface OwnerSettings extends OwnersConfig {
+  /** That of the file which `codeowners` names, as it was at the start. */
+  codeownersText?: string;
 }
 
-function readCodeowners(path: string): Codeowners {
-  const isForGitlab = basename(dirname(path)) === '.gitlab' || process.env.GITLAB_CI === 'true';
-  return parseCodeowners(decodeText(readSettingsFile(path, 'the CODEOWNERS file')), isForGitlab);
+function readCodeowners(path: string): string {
+  return decodeText(readSettingsFile(path, 'the CODEOWNERS file'));
+}
+
+/** The same settings, with the path made absolute and its file read. Throws `UsageError`. */
+export function ownersOf(config: OwnersConfig, baseDirectory: string): OwnerSettings {
+  if (!config.codeowners) return config;
+  const codeowners = resolve(baseDirectory, config.codeowners);
+  return { ...config, codeowners, codeownersText: readCodeowners(codeowners) };
+}
+
+function codeownersAt(path: string, text = readCodeowners(path)): Codeowners {
+  return parseCodeowners(text, basename(dirname(path)) === '.gitlab' || process.env.GITLAB_CI === 'true');
 }
 
 /** Where a report says a test is. JUnit often has only the class name, which some runners fill with the file. */
@@ -45,12 +56,12 @@ function fromLikelyRoot(path: string, patterns: readonly FilePattern[]): string 
 }
 
 /** `jobDirectory` is where a CI job runs, whose checkout is then used. Throws `UsageError`. */
-export function ownerFinderOf(config: OwnersConfig, jobDirectory?: string): OwnerFinder | undefined {
+export function ownerFinderOf(config: OwnerSettings, jobDirectory?: string): OwnerFinder | undefined {
   const checkout =
     (jobDirectory === undefined ? undefined : Checkout.around(jobDirectory, true)) ??
     (config.codeowners ? Checkout.around(dirname(config.codeowners), false) : undefined);
   const path = config.codeowners ?? checkout?.codeownersPath;
-  const codeowners = path ? readCodeowners(path) : undefined;
+  const codeowners = path ? codeownersAt(path, config.codeownersText) : undefined;
   if (!codeowners && config.rules.length === 0) return undefined;
   const rules = config.rules.map((rule) => ({
     ...rule,

@@ -8,6 +8,7 @@ import { SourceFile } from './source-file.js';
 const CACHE_BYTES = 8 * 1024 * 1024;
 const CACHE_FILES = 256;
 const CACHE_LISTINGS = 4096;
+const CROWD_OF_FILES = 500;
 
 export function isInside(root: string, path: string): boolean {
   return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
@@ -15,6 +16,8 @@ export function isInside(root: string, path: string): boolean {
 
 /** The view of a real folder. `root` has no links in it, and none below it are followed. */
 export class DiskFolder implements Folder {
+  /** Whether a format has listed a folder with hundreds of files, which it may have looked into one by one. */
+  isCrowded = false;
   private readonly cache = new Map<string, { file: SourceFile; ctimeMs: number }>();
   private readonly listings = new Map<string, { entries: FolderEntry[]; ctimeMs: number | undefined }>();
   private cachedBytes = 0;
@@ -62,6 +65,7 @@ export class DiskFolder implements Folder {
       .filter((entry) => !this.isIgnored(resolve(directory, entry.name)))
       .map((entry) => ({ name: entry.name, isDirectory: entry.isDirectory() }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
+    this.isCrowded ||= entries.filter(({ isDirectory }) => !isDirectory).length >= CROWD_OF_FILES;
     if (this.listings.size >= CACHE_LISTINGS) this.listings.clear();
     this.listings.set(directory, { entries, ctimeMs });
     return entries;

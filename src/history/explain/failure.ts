@@ -62,11 +62,11 @@ export function differenceFrom(ledger: Ledger, test: Test, lastPass: Execution |
   return lastPass ? differenceOf(test, ledger.tests.read(lastPass.test.id)) : { steps: [] };
 }
 
-/** What the span of a failed test says. `test` has just been stored under `recordId`. */
+/** What the span of a failed test says. It has just been stored under `recordId`. */
 export function failureContextOf(
   reader: CaseReader,
   recordId: number,
-  test: Test,
+  hasSteps: boolean,
   window: number,
 ): FailureContext {
   const { ledger } = reader;
@@ -75,7 +75,8 @@ export function failureContextOf(
     ledger.tests.byId(recordId),
     window,
   );
-  const { firstDifference } = (test.steps ?? test.actions) ? differenceFrom(ledger, test, lastPass) : {};
+  const { firstDifference } =
+    hasSteps && lastPass ? differenceFrom(ledger, ledger.tests.read(recordId), lastPass) : {};
   return {
     state,
     firstCommit: firstFailure?.run.commit ?? undefined,

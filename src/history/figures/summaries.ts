@@ -8,6 +8,7 @@ import {
   type OutcomeCounts,
   type Test,
   type TreeNode,
+  type Work,
 } from '../../model/index.js';
 import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
@@ -82,17 +83,27 @@ export function summariseTest(test: Test, nodes: readonly TreeNode[], format: Fo
   };
 }
 
-/** What the tests of a run add up to, so far. */
-export function summariseRun({ tests, groups }: Ledger, runId: number): RunSummary {
-  const summary: RunSummary = { tests: noOutcomes(), flaky: 0 };
+export function countTestsOf({ tests }: Ledger, runId: number): Pick<RunSummary, 'tests' | 'flaky'> {
+  const counts = { tests: noOutcomes(), flaky: 0 };
   for (const { outcome, count, flaky } of tests.countByOutcome(runId)) {
-    summary.tests[outcome] = count;
-    summary.flaky += flaky;
+    counts.tests[outcome] = count;
+    counts.flaky += flaky;
   }
-  const figures = tests.figuresOf(runId);
+  return counts;
+}
+
+/** What the tests of a run add up to, so far. */
+export function* summariseRun(ledger: Ledger, runId: number): Work<RunSummary> {
+  const { tests, groups } = ledger;
+  const summary = countTestsOf(ledger, runId);
+  const figures: TestFigures[] = [];
   const cache = emptyCacheCounts();
-  for (const step of figures.flatMap(({ steps }) => steps ?? [])) {
-    if (step.cache) countCacheStep(cache, step.cache, step.ran !== false);
+  for (const each of tests.figuresOf(runId)) {
+    for (const step of each.steps ?? [])
+      if (step.cache) countCacheStep(cache, step.cache, step.ran !== false);
+    each.steps &&= undefined;
+    figures.push(each);
+    yield;
   }
   return {
     ...summary,

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const ROWS_PER_TURN = 20_000;
+const ROWS_PER_TURN = 5000;
 
 /** Gives way to scrapes during a long computation. */
 export class Pacer {

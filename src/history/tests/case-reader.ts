@@ -1,6 +1,6 @@
 import type { CaseExecution, CaseLine, Ledger, RunRecord, TestRecord } from '../../ledger/index.js';
 import { entryOf } from '../../model/index.js';
-import { summariseRun } from '../figures/summaries.js';
+import { countTestsOf } from '../figures/summaries.js';
 import { CaseFactsCache } from '../runs/case-facts.js';
 import { linesOf } from './branches.js';
 import { isIncident, isPass, type JudgedExecution, settingOf, type Verdict, verdictsOf } from './verdicts.js';
@@ -8,11 +8,12 @@ import { isIncident, isPass, type JudgedExecution, settingOf, type Verdict, verd
 const FIRST_LIMIT = 64;
 /** Runs further back than this are only searched for the last pass, and their settings and causes are not read. */
 const JUDGED_EXECUTIONS = 2000;
+const MOST_RUNS = 2 * JUDGED_EXECUTIONS;
 
-/** Reads single cases from the ledger's index. It remembers runs, so keep it only while nothing is recorded. */
+/** Reads single cases from the ledger's index. It remembers runs, so it must be told of each that changes. */
 export class CaseReader {
   private readonly runs = new Map<number, RunRecord>();
-  private readonly incidents = new Map<string, boolean>();
+  private readonly incidents = new Map<number, Map<string, boolean>>();
   private readonly cases: CaseFactsCache;
 
   constructor(readonly ledger: Ledger) {
@@ -20,7 +21,13 @@ export class CaseReader {
   }
 
   run(id: number): RunRecord {
+    if (this.runs.size > MOST_RUNS) for (const cache of [this.runs, this.incidents]) cache.clear();
     return entryOf(this.runs, id, () => this.ledger.runs.byId(id));
+  }
+
+  forget(runId: number): void {
+    this.runs.delete(runId);
+    this.incidents.delete(runId);
   }
 
   /** Newest first, from a run on: at least `window` verdicts, and as many more as it takes to reach a pass. */
@@ -57,10 +64,11 @@ export class CaseReader {
 
   isIncident(cause: string | null | undefined, run: RunRecord): boolean {
     if (!cause) return false;
-    return entryOf(this.incidents, `${cause} ${run.id}`, () => {
+    const byCause = entryOf(this.incidents, run.id, () => new Map<string, boolean>());
+    return entryOf(byCause, cause, () => {
       const tests = this.ledger.failures.count(run.id, cause);
       if (tests < 2) return false;
-      run.summary ??= summariseRun(this.ledger, run.id);
+      run.summary ??= countTestsOf(this.ledger, run.id);
       return isIncident(tests, run);
     });
   }

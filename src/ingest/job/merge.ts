@@ -1,7 +1,8 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { groupBy, keyOf } from '../../model/index.js';
-import { Recorder, type RecorderOptions } from '../recorder.js';
+import type { RecorderOptions } from '../recorder.js';
 import { scopedKey } from '../scope-keys.js';
+import { ScratchRecorder } from '../scratch-recorder.js';
 import type { Submission } from '../submission.js';
 
 /** The reports that this job adds to a run that other jobs may add to as well. */
@@ -55,11 +56,7 @@ export function mergeReports(
   options: RecorderOptions,
   rules: MergeRules,
 ): MergedRun[] {
-  const recorder = new Recorder(
-    ledger,
-    { ...options, scopeLimit: Infinity, testWindow: undefined },
-    Date.now,
-  );
+  const recorder = new ScratchRecorder(ledger, { ...options, scopeLimit: Infinity });
   const shareOfRun = new Map<number, Share>();
   return ledger.transaction(() => {
     for (const share of sharesOf(submissions, rules.keepsShardsApart)) {

@@ -1,16 +1,17 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { caseKeyOf, type Test } from '../../model/index.js';
+import type { PackedSubmission } from '../packed-submission.js';
 import type { Pipeline } from '../pipeline.js';
+import type { Readers } from '../reading/readers.js';
 import type { Receipt } from '../recorder.js';
 import { findPart, findSharedRun } from '../run-finder.js';
-import { boundsOf } from '../run-parts.js';
 import type { Submission } from '../submission.js';
-import type { Preparation } from '../watch-entry.js';
-import { readPushedDocument } from './pushed-document.js';
 
-export interface IntakeOptions extends Preparation {
-  /** How long a pushed run waits for more of itself. */
-  runTimeoutMs: number;
+export interface IntakeContext {
+  ledger: Ledger;
+  readers: Readers;
+  pipeline: Pipeline;
+  now: () => number;
 }
 
 export interface IntakeReceipt extends Receipt {
@@ -67,44 +68,38 @@ function moveToOwnAttempt(ledger: Ledger, submission: Submission): void {
 
 /** A run that says more is coming waits from now, however long ago its results were made. */
 function timeoutOf(
-  { run, changedAt }: Submission,
+  { run, bounds, changedAt }: PackedSubmission,
   shared: RunRecord | undefined,
   waitMs: number,
 ): number | undefined {
-  const age = Math.max(0, changedAt - Math.max(boundsOf(run).endTime, shared?.endTime ?? 0));
+  const age = Math.max(0, changedAt - Math.max(bounds.endTime, shared?.endTime ?? 0));
   if (run.completion === 'partial') return age + (run.timeoutMs ?? waitMs);
   if (run.runId === undefined) return undefined;
   return run.shard?.total === undefined ? waitMs : age + waitMs;
 }
 
-/** What the push route hands its bodies to. They are taken one at a time, so that each sees the runs before it. */
+/** What the push route hands its bodies to. `runTimeoutMs` is how long a pushed run waits for more of itself. */
 export function createIntake(
-  options: IntakeOptions,
-  ledger: Ledger,
-  pipeline: Pipeline,
-  now: () => number,
+  runTimeoutMs: number,
+  { ledger, readers, pipeline, now }: IntakeContext,
 ): StorePush {
-  const store = async (body: Buffer, query: URLSearchParams): Promise<Intake> => {
-    const { submissions, warnings } = readPushedDocument(body, query, options, now());
-    const wereClosed = submissions.map((submission) => {
-      submission.suite = ledger.suites.find(submission.suite)?.name ?? submission.suite;
-      moveToOwnAttempt(ledger, submission);
-      const shared = sharedRunOf(ledger, submission);
-      submission.runTimeoutMs = timeoutOf(submission, shared, options.runTimeoutMs);
-      return shared !== undefined && shared.closedAt !== null;
-    });
-    const receipts = await pipeline.submit(submissions);
+  /** Returns whether its run has closed. */
+  const place = (submission: PackedSubmission): boolean => {
+    submission.suite = ledger.suites.find(submission.suite)?.name ?? submission.suite;
+    moveToOwnAttempt(ledger, submission);
+    const shared = sharedRunOf(ledger, submission);
+    submission.runTimeoutMs = timeoutOf(submission, shared, runTimeoutMs);
+    return shared !== undefined && shared.closedAt !== null;
+  };
+  return async (body, query) => {
+    const { submissions, warnings } = await readers.readPush(body, query, now());
+    let wereClosed: boolean[] = [];
+    const receipts = await pipeline.submit(submissions, () => (wereClosed = submissions.map(place)));
     const runs = receipts.map((receipt, index) => ({
       ...receipt,
       suite: submissions[index]?.suite ?? '',
       isLate: wereClosed[index] === true && receipt.added > 0,
     }));
     return { receipts: runs, warnings };
-  };
-  let turn: Promise<unknown> = Promise.resolve();
-  return (body, query) => {
-    const result = turn.then(() => store(body, query));
-    turn = result.catch(() => undefined);
-    return result;
   };
 }

@@ -10,6 +10,7 @@ import {
 } from '../../model/index.js';
 import { parseStored } from '../errors.js';
 import type { Ledger } from '../ledger.js';
+import { packResult } from '../packing.js';
 import type { Envelope, RunRecord, TestFigures } from '../records.js';
 import type { StoredArrival } from '../results.js';
 
@@ -117,12 +118,13 @@ class Replay {
     const arrival = this.arrivalOf(old, this.run, document, earlier !== undefined);
     const figures = figuresOf(old.summary);
     const { key, endTime } = old;
+    const fingerprint = isNewest ? old.fingerprint : fingerprintOf(result);
     const stored = ledger.results.add(
       this.run.suiteId,
       arrival,
       {
-        ...{ result, key, endTime, figures },
-        fingerprint: isNewest ? old.fingerprint : fingerprintOf(result),
+        result: packResult(result, { fingerprint, endTime, figures }),
+        key,
         parentSpanId: envelope?.parentSpanId === arrival.rootSpanId ? undefined : envelope?.parentSpanId,
         isAbandoned: old.abandoned === 1,
         hasLostDetail: document.id <= this.trimmedThrough || undefined,

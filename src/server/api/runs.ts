@@ -8,6 +8,7 @@ import {
   FORMAT_NAMES,
   OUTCOMES,
   outcomeSchema,
+  runAtOnce,
   runSchema,
   timeSchema,
 } from '../../model/index.js';
@@ -87,7 +88,7 @@ export function ratioFieldsOf({ passRatio, cacheRatios }: Ratios): RatioFields {
 
 export function runEntryOf(context: ServerContext, run: RunRecord): RunEntry {
   const { id, name, runId, ci, timeEstimated } = run.header;
-  const summary: RunSummary = run.summary ?? summariseRun(context.ledger, run.id);
+  const summary: RunSummary = run.summary ?? runAtOnce(summariseRun(context.ledger, run.id));
   const { cutShort, durationMs, inputTokens, outputTokens, costUsd } = summary;
   return {
     key: run.key,

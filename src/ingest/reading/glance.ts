@@ -1,7 +1,9 @@
-import { HEADER, START } from '../formats/inspect/archive.js';
-import type { SourceFile } from '../formats/support/source-file.js';
-import { openZip } from '../formats/support/zip.js';
-import { isPlausibleTime } from '../model/index.js';
+import { extname } from 'node:path';
+import type { Format } from '../../formats/format.js';
+import { HEADER, START } from '../../formats/inspect/archive.js';
+import type { SourceFile } from '../../formats/support/source-file.js';
+import { openZip } from '../../formats/support/zip.js';
+import { isPlausibleTime } from '../../model/index.js';
 
 const FIELD = /\b(?:start\w{0,8}|timestamp|generated|created\w{0,3})"?\s?[:=]\s?"?/;
 const TIMES = [
@@ -43,15 +45,29 @@ function statedStartOf(file: SourceFile): number | undefined {
   return timesIn(file.head()).next().value;
 }
 
-/**
- * About when a file's run began, from a small part of it. A failure's span says what was known when it was recorded,
- * so a backlog is recorded in this order, and reading every file twice to sort it would double the work.
- */
-export function startHintOf(file: SourceFile): number {
+/** What a small part of a file tells. A backlog is sorted by this, since reading it twice would double the work. */
+export interface Glance {
+  /** About when its run began. */
+  start: number;
+  /** False where that is only when the file was written. */
+  isStartStated: boolean;
+  /** Its format and extension; '' where it takes more to tell. Unset where no format would read it. */
+  kind: string | undefined;
+  bytes: number;
+}
+
+export const NO_GLANCE: Glance = { start: 0, isStartStated: false, kind: '', bytes: 0 };
+
+export function glanceAt(file: SourceFile, formats: readonly Format[]): Glance {
+  const glance = { ...NO_GLANCE, start: file.mtimeMs, bytes: file.size };
   try {
-    return statedStartOf(file) || file.mtimeMs;
+    const answers = formats.map((format) => format.recognise(file));
+    const owner = formats[answers.indexOf('yes')];
+    const kind = owner ? owner.name + extname(file.name) : answers.includes('maybe') ? '' : undefined;
+    const start = statedStartOf(file);
+    return start ? { ...glance, kind, start, isStartStated: true } : { ...glance, kind };
   } catch {
     // Reading it will say what is wrong.
-    return file.mtimeMs;
+    return glance;
   }
 }

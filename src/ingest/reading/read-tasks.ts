@@ -1,0 +1,106 @@
+/** What a reading thread does. Every task and answer is plain data. */
+import type { Prices } from '../../metrics/index.js';
+import { entryOf, type ProblemReason, UnreadableError } from '../../model/index.js';
+import { packSubmission } from '../packed-submission.js';
+import { compilePathPattern } from '../path-pattern.js';
+import { readPushedDocument } from '../push/pushed-document.js';
+import type { Submission } from '../submission.js';
+import type { ReadOptions, WatchEntry } from '../watch-entry.js';
+import { FileReader, type FileReading, type ReadRequest, type RoundOfReading } from './file-reader.js';
+import type { Glance } from './glance.js';
+import { buffersOf, cutIntoPieces, type SubmissionInPieces } from './pieces.js';
+import { type Mark, ReadingMark } from './reading-mark.js';
+
+export interface ReadTaskSettings {
+  entries: (Omit<WatchEntry, 'pathPattern'> & { pathPattern?: string })[];
+  read: ReadOptions;
+  prices: Prices;
+  stateDirectory: string;
+}
+
+/** `entry` is an index of the settings' entries. */
+export type ReadTask =
+  | { kind: 'glance'; entry: number; round: RoundOfReading; paths: readonly string[] }
+  | { kind: 'read'; entry: number; round: RoundOfReading; requests: readonly ReadRequest[]; suspect?: Mark }
+  | { kind: 'rest'; entry: number }
+  | { kind: 'push'; body: Uint8Array; query: string; now: number };
+
+export interface ReadAnswers {
+  glance: Glance[];
+  read: (FileReading<SubmissionInPieces> | undefined)[];
+  /** `knowsMuch` is as in `FileReader`, for any folder. */
+  rest: { knowsMuch: boolean };
+  push:
+    | { submissions: SubmissionInPieces[]; warnings: string[] }
+    | { refusal: { reason: ProblemReason; message: string } };
+}
+
+export interface ReadOutput {
+  answer: ReadAnswers[ReadTask['kind']];
+  /** What of it can be handed over without a copy. */
+  buffers: ArrayBuffer[];
+}
+
+export class ReadTasks {
+  private readonly readers = new Map<number, FileReader<SubmissionInPieces>>();
+  private readonly mark: ReadingMark;
+  private suspect: Mark | undefined;
+
+  constructor(private readonly settings: ReadTaskSettings) {
+    this.mark = new ReadingMark(settings.stateDirectory);
+  }
+
+  async perform(task: ReadTask): Promise<ReadOutput> {
+    if (task.kind === 'push') return this.readPush(task);
+    const reader = this.readerOf(task.entry);
+    if (task.kind === 'glance') return { answer: await reader.glance(task.round, task.paths), buffers: [] };
+    if (task.kind === 'rest') {
+      reader.rest();
+      this.mark.close();
+      return {
+        answer: { knowsMuch: [...this.readers.values()].some((each) => each.knowsMuch) },
+        buffers: [],
+      };
+    }
+    this.suspect = task.suspect;
+    const answer = await reader.read(task.round, task.requests);
+    return {
+      answer,
+      buffers: answer.flatMap((each) => (each?.kind === 'read' ? each.reports.flatMap(buffersOf) : [])),
+    };
+  }
+
+  private readPush({ body, query, now }: Extract<ReadTask, { kind: 'push' }>): ReadOutput {
+    try {
+      const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
+      const document = readPushedDocument(bytes, new URLSearchParams(query), this.settings.read, now);
+      const submissions = document.submissions.map((submission) => this.finish(submission));
+      return {
+        answer: { submissions, warnings: document.warnings },
+        buffers: submissions.flatMap(buffersOf),
+      };
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      return { answer: { refusal: { reason: error.reason, message: error.message } }, buffers: [] };
+    }
+  }
+
+  private finish(submission: Submission): SubmissionInPieces {
+    return cutIntoPieces(packSubmission(submission, this.settings.prices));
+  }
+
+  private readerOf(index: number): FileReader<SubmissionInPieces> {
+    return entryOf(this.readers, index, () => {
+      const { pathPattern, ...entry } = this.settings.entries[index] as ReadTaskSettings['entries'][number];
+      const pattern = pathPattern === undefined ? undefined : compilePathPattern(pathPattern);
+      return new FileReader({ ...entry, pathPattern: pattern }, this.settings.read, {
+        finish: (submission) => this.finish(submission),
+        entering: (path, signature) => {
+          const { suspect } = this;
+          const deaths = suspect?.path === path && suspect.signature === signature ? suspect.deaths : 0;
+          this.mark.write({ path, signature, deaths });
+        },
+      });
+    });
+  }
+}
