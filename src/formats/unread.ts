@@ -44,7 +44,7 @@ function hasJunitTwin(file: SourceFile, { folder }: ReadContext): boolean {
   );
 }
 
-function explain(file: SourceFile, context: ReadContext): UnreadableError | undefined {
+function diagnose(file: SourceFile, context: ReadContext): UnreadableError | undefined {
   const isExpected = context.options.onlyFile !== undefined || RESULT_NAME.test(file.name);
   if (file.syntax() === 'empty')
     return isExpected ? new UnreadableError('empty', 'the file is empty') : undefined;
@@ -70,7 +70,7 @@ export function whyUnread(file: SourceFile, context: ReadContext): UnreadableErr
   const { formats } = context.options;
   if (formats && !(formats.includes('junit') && JUNIT_NAME.test(file.name))) return undefined;
   try {
-    return explain(file, context);
+    return diagnose(file, context);
   } catch (error) {
     if (error instanceof UnreadableError) return undefined;
     throw error;

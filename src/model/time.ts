@@ -13,6 +13,16 @@ export function isPlausibleTime(epochMs: number): boolean {
   return epochMs >= EARLIEST_MS && epochMs < LATEST_MS;
 }
 
+/** The time itself, or `undefined` for a placeholder or one that is out of range. */
+export function ifPlausibleTime(epochMs: number | undefined): number | undefined {
+  return epochMs !== undefined && isPlausibleTime(epochMs) ? epochMs : undefined;
+}
+
+/** Drops the binary noise from a sum or difference of times. */
+export function roundToMicroseconds(ms: number): number {
+  return Math.round(ms * 1000) / 1000;
+}
+
 /** Epoch milliseconds, to the microsecond, of an RFC 3339 time. The offset is required. */
 export function parseTime(text: string): number | undefined {
   // Nearly every time has this form, and a report has tens of thousands.

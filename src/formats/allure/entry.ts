@@ -1,12 +1,20 @@
 /** The little that is kept of each file in a folder: enough to tell which run and which test it belongs to. */
 import { isFailure, type ProblemReason, UnreadableError } from '../../model/index.js';
 import type { Recognition } from '../format.js';
-import { asArray, asCount, asMoment, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
+import {
+  asArray,
+  asCount,
+  asEpochMs,
+  asObject,
+  asObjects,
+  asText,
+  type JsonObject,
+} from '../support/json.js';
 import { isMeantAsJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { FUNCTION_ATTRIBUTE, type TestSketch } from '../support/twins.js';
 import { attributesOf } from '../support/values.js';
-import { labelOf, methodOf, outcomeOf, parameterOf, platformOf, timesOf } from './values.js';
+import { labelValueOf, methodOf, outcomeOf, parameterOf, platformOf, timesOf } from './values.js';
 
 /** One attempt of one test. */
 export interface Result extends TestSketch {
@@ -104,7 +112,7 @@ function resultOf(raw: JsonObject, { path, mtimeMs }: SourceFile): Result {
   const name = asText(raw.name) ?? asText(raw.fullName);
   if (name === undefined) throw new UnreadableError('invalid', 'the result has no name');
   const { startTime: start = mtimeMs, durationMs } = timesOf(raw);
-  const thread = labelOf(raw, 'thread');
+  const thread = labelValueOf(raw, 'thread');
   return {
     kind: 'result',
     path,
@@ -118,7 +126,7 @@ function resultOf(raw: JsonObject, { path, mtimeMs }: SourceFile): Result {
     end: start + (durationMs ?? 0),
     writtenAt: mtimeMs,
     isRetry: Boolean(parameterOf(raw, 'Retry')?.excluded && asCount(parameterOf(raw, 'Retry')?.value)),
-    worker: thread && `${labelOf(raw, 'host') ?? ''} ${thread}`,
+    worker: thread && `${labelValueOf(raw, 'host') ?? ''} ${thread}`,
     attributes: attributesOf({ [FUNCTION_ATTRIBUTE]: methodOf(raw) }),
   };
 }
@@ -128,14 +136,14 @@ function containerOf(raw: JsonObject, { path }: SourceFile): Container {
   const fixtures = fixturesOf(raw);
   const all = [...fixtures.befores, ...fixtures.afters];
   const hasFailed = all.some((fixture) => fixture.status !== undefined && isFailure(outcomeOf(fixture)));
-  const end = all.reduce((latest, { stop }) => Math.max(latest, asMoment(stop) ?? 0), 0);
+  const end = all.reduce((latest, { stop }) => Math.max(latest, asEpochMs(stop) ?? 0), 0);
   const shared = children.length > FEW_CHILDREN ? fixtures : undefined;
   return { kind: 'container', path, uuid: asText(raw.uuid), children, hasFailed, end, shared };
 }
 
 function globalsOf(raw: JsonObject, { path, mtimeMs }: SourceFile): Globals {
   const errors = asObjects(raw.errors);
-  const start = asMoment(errors[0]?.timestamp) ?? mtimeMs;
+  const start = asEpochMs(errors[0]?.timestamp) ?? mtimeMs;
   return { kind: 'globals', path, start, end: start, errors };
 }
 
@@ -161,6 +169,6 @@ export function entryOfFile(file: SourceFile): Entry | undefined {
     if (!(error instanceof UnreadableError)) throw error;
     const { reason, message } = error;
     const stated = reason === 'io_error' ? undefined : /"start"\s*:\s*(\d{13})\b/.exec(file.head())?.[1];
-    return { kind: 'broken', path: file.path, start: asMoment(stated) ?? file.mtimeMs, reason, message };
+    return { kind: 'broken', path: file.path, start: asEpochMs(stated) ?? file.mtimeMs, reason, message };
   }
 }

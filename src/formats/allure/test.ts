@@ -23,7 +23,15 @@ import {
   type TestContext,
   valueOf,
 } from './steps.js';
-import { labelOf, labelsOf, methodOf, outcomeOf, platformOf, qualifiedNameOf, timesOf } from './values.js';
+import {
+  labelValueOf,
+  labelPairsOf,
+  methodOf,
+  outcomeOf,
+  platformOf,
+  qualifiedNameOf,
+  timesOf,
+} from './values.js';
 
 /** A result with the fixtures of all its containers. */
 export interface RawAttempt extends Fixtures {
@@ -106,10 +114,10 @@ export function readTest(deciding: RawAttempt, others: RawAttempt[], directory: 
   const historyId = asText(raw.historyId);
   const id = historyId === undefined ? idOfTitles(asText(raw.fullName), name) : idOf(historyId);
   const isKnownByTime = historyId !== undefined && own.startTime !== undefined;
-  const tags = labelsOf(raw).flatMap(([label, value]) => (label === 'tag' ? (asText(value) ?? []) : []));
+  const tags = labelPairsOf(raw).flatMap(([label, value]) => (label === 'tag' ? (asText(value) ?? []) : []));
   const annotations = [
     ...annotationsOfTags(tags),
-    ...labelsOf(raw),
+    ...labelPairsOf(raw),
     ...asObjects(raw.links).map(({ type, name, url }): Annotation => [type === 'issue' && type, name ?? url]),
   ];
   return {
@@ -129,7 +137,7 @@ export function readTest(deciding: RawAttempt, others: RawAttempt[], directory: 
       [FUNCTION_ATTRIBUTE]: methodOf(raw),
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
       'testrun.test.tags': someOf(tags.map((tag) => tag.replace(/^@/, ''))),
-      'testrun.test.severity': labelOf(raw, 'severity'),
+      'testrun.test.severity': labelValueOf(raw, 'severity'),
     }),
   };
 }

@@ -3,7 +3,7 @@ import type { Annotation } from '../support/annotations.js';
 import {
   asArray,
   asDuration,
-  asMoment,
+  asEpochMs,
   asNumber,
   asObjects,
   asText,
@@ -11,7 +11,7 @@ import {
 } from '../support/json.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
 
-const OUTCOMES = new Map<unknown, Outcome>([
+const OUTCOME_BY_STATUS = new Map<unknown, Outcome>([
   ['passed', 'passed'],
   ['failed', 'failed'],
   ['broken', 'errored'],
@@ -20,21 +20,21 @@ const OUTCOMES = new Map<unknown, Outcome>([
 
 /** A test or step that was cut off has no status, or `unknown`. */
 export function outcomeOf({ status }: JsonObject): Outcome {
-  return OUTCOMES.get(asText(status)?.toLowerCase()) ?? 'incomplete';
+  return OUTCOME_BY_STATUS.get(asText(status)?.toLowerCase()) ?? 'incomplete';
 }
 
 export function timesOf({ start, stop }: JsonObject): Pick<ResultNode, 'startTime' | 'durationMs'> {
   return {
-    startTime: asMoment(start),
+    startTime: asEpochMs(start),
     durationMs: asDuration((asNumber(stop) ?? NaN) - (asNumber(start) ?? NaN)),
   };
 }
 
-export function labelsOf(raw: JsonObject): Annotation[] {
+export function labelPairsOf(raw: JsonObject): Annotation[] {
   return asObjects(raw.labels).map(({ name, value }) => [name, value]);
 }
 
-export function labelOf(raw: JsonObject, wanted: string): string | undefined {
+export function labelValueOf(raw: JsonObject, wanted: string): string | undefined {
   return asText(asObjects(raw.labels).findLast(({ name }) => name === wanted)?.value);
 }
 
@@ -43,19 +43,23 @@ export function parameterOf(raw: JsonObject, wanted: string): JsonObject | undef
 }
 
 export function platformOf(raw: JsonObject): string | undefined {
-  return labelOf(raw, 'framework') === 'playwright' ? asText(parameterOf(raw, 'Project')?.value) : undefined;
+  return labelValueOf(raw, 'framework') === 'playwright'
+    ? asText(parameterOf(raw, 'Project')?.value)
+    : undefined;
 }
 
 /** The suites that Allure's report shows a test under, then its title. */
 export function qualifiedNameOf(raw: JsonObject): string {
-  const [parent, suite, subSuite] = ['parentSuite', 'suite', 'subSuite'].map((name) => labelOf(raw, name));
+  const [parent, suite, subSuite] = ['parentSuite', 'suite', 'subSuite'].map((name) =>
+    labelValueOf(raw, name),
+  );
   const suites = [parent === platformOf(raw) ? undefined : parent, suite, subSuite].filter(Boolean);
-  const fallback = labelOf(raw, 'testClass') ?? labelOf(raw, 'feature');
+  const fallback = labelValueOf(raw, 'testClass') ?? labelValueOf(raw, 'feature');
   const path = suites.length > 0 ? suites : fallback ? [fallback] : asArray(raw.titlePath).map(asText);
   return [...path, asText(raw.name) ?? asText(raw.fullName)].filter(Boolean).join(TITLE_SEPARATOR);
 }
 
 /** The method behind a title, by which the runner's other reports know the test. */
 export function methodOf(raw: JsonObject): string | undefined {
-  return labelOf(raw, 'testMethod') ?? /^[\w.$]+[.#](\w+)$/.exec(asText(raw.fullName) ?? '')?.[1];
+  return labelValueOf(raw, 'testMethod') ?? /^[\w.$]+[.#](\w+)$/.exec(asText(raw.fullName) ?? '')?.[1];
 }

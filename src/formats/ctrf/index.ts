@@ -10,7 +10,7 @@ import type { SourceFile } from '../support/source-file.js';
 import { TestList } from '../support/test-list.js';
 import { attributesOf, occurrenceCounter } from '../support/values.js';
 import { readTest } from './test.js';
-import { asEpoch, usualUnitOf } from './times.js';
+import { asCtrfTime, usualUnitOf } from './times.js';
 
 const OWN_TEXT = /"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tool"\s*:/;
 
@@ -49,7 +49,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     return undefined;
   if (!Array.isArray(results?.tests)) throw new UnreadableError('invalid', '"results.tests" is not a list');
   const [reportId, runId, shard] = [document?.reportId, document?.runId, environment?.shardId].map(asText);
-  const startTime = asEpoch(summary?.start);
+  const startTime = asCtrfTime(summary?.start);
   const report = {
     directory: file.directory,
     isPlaywright: asText(tool?.name)?.toLowerCase() === 'playwright',
@@ -74,7 +74,7 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     explanation: hidesFailure ? 'The summary counts a failure that no test shows.' : undefined,
     startTime,
     durationMs:
-      asDuration((asEpoch(summary?.stop) ?? NaN) - (startTime ?? NaN)) ?? asDuration(summary?.duration),
+      asDuration((asCtrfTime(summary?.stop) ?? NaN) - (startTime ?? NaN)) ?? asDuration(summary?.duration),
     ci: readCi(environment, options),
     attributes: attributesOf({
       'testrun.runner.name': asText(tool?.name),

@@ -30,7 +30,7 @@ import { explain, stepTitle, withStack } from '../support/messages.js';
 import { idOfTitles, TITLE_SEPARATOR } from '../support/names.js';
 import { failureReason } from '../support/reasons.js';
 import { attributesOf, someOf } from '../support/values.js';
-import { asEpoch, isInSeconds, unitOf } from './times.js';
+import { asCtrfTime, isInSeconds, unitOf } from './times.js';
 
 export interface ReportContext {
   directory: string;
@@ -42,7 +42,7 @@ export interface ReportContext {
   unit: number;
 }
 
-const OUTCOMES = new Map<string | undefined, Outcome>([
+const OUTCOME_BY_STATUS = new Map<string | undefined, Outcome>([
   ['passed', 'passed'],
   ['failed', 'failed'],
   ['skipped', 'skipped'],
@@ -55,18 +55,18 @@ function statusOf(raw: JsonObject): string | undefined {
 }
 
 function outcomeOf(raw: JsonObject): Outcome {
-  return OUTCOMES.get(statusOf(raw)) ?? 'incomplete';
+  return OUTCOME_BY_STATUS.get(statusOf(raw)) ?? 'incomplete';
 }
 
 function durationOf(raw: JsonObject, unit: number): number | undefined {
   const given = asDuration(raw.duration);
-  if (given === undefined) return asDuration((asEpoch(raw.stop) ?? NaN) - (asEpoch(raw.start) ?? NaN));
+  if (given === undefined) return asDuration((asCtrfTime(raw.stop) ?? NaN) - (asCtrfTime(raw.start) ?? NaN));
   return unit === 1 ? given : asDuration(Math.round(given * unit * 1e6) / 1e6);
 }
 
 function readAttempt(raw: JsonObject, { directory, unit }: ReportContext, secrets: string[]): Attempt {
   const outcome = outcomeOf(raw);
-  const startTime = asEpoch(raw.start);
+  const startTime = asCtrfTime(raw.start);
   const explanation = explain([withStack(asText(raw.message), asText(raw.trace))], secrets);
   return {
     outcome,

@@ -1,4 +1,4 @@
-import { isPlausibleTime } from '../../model/index.js';
+import { ifPlausibleTime } from '../../model/index.js';
 import { asDuration, asNumber, type JsonObject } from '../support/json.js';
 import { asTime } from '../support/values.js';
 
@@ -10,16 +10,15 @@ export function isInSeconds(value: unknown): boolean {
 }
 
 /** The specification asks for epoch milliseconds; the Playwright reporter gives seconds. */
-export function asEpoch(value: unknown): number | undefined {
+export function asCtrfTime(value: unknown): number | undefined {
   const number = asNumber(value);
   if (number === undefined) return asTime(value);
-  const time = isInSeconds(number) ? number * 1000 : number;
-  return isPlausibleTime(time) ? time : undefined;
+  return ifPlausibleTime(isInSeconds(number) ? number * 1000 : number);
 }
 
 /** How many milliseconds a `duration` of 1 is, where `stop - start` shows it. */
 export function unitOf(raw: JsonObject): number | undefined {
-  const [start, stop, duration] = [asEpoch(raw.start), asEpoch(raw.stop), asDuration(raw.duration)];
+  const [start, stop, duration] = [asCtrfTime(raw.start), asCtrfTime(raw.stop), asDuration(raw.duration)];
   if (start === undefined || stop === undefined || !duration) return undefined;
   const elapsed = stop - start;
   const isRounded = start % 1000 === 0 && stop % 1000 === 0;

@@ -1,5 +1,5 @@
 /** The older JSON report: a list of features, written when the run is over. */
-import { groupBy, keyOf, type Run, UnreadableError } from '../../model/index.js';
+import { groupBy, keyOf, roundToMicroseconds, type Run, UnreadableError } from '../../model/index.js';
 import type { Reading } from '../format.js';
 import {
   asArray,
@@ -53,7 +53,7 @@ function stepOf(raw: JsonObject, unitMs: number, hook?: string): RawStep {
     isHook: hook !== undefined || raw.hidden === true,
     // behave gives no result to a step that did not run.
     status: result ? asText(result.status) : unitMs > 1 ? 'skipped' : undefined,
-    durationMs: duration === undefined ? undefined : asDuration(Math.round(duration * unitMs * 1000) / 1000),
+    durationMs: duration === undefined ? undefined : asDuration(roundToMicroseconds(duration * unitMs)),
     error: textsOf([result?.error_message].flat()).join('\n') || undefined,
     table: asObjects(rows).map(({ cells }) => textsOf(asArray(cells))),
   };
@@ -97,7 +97,7 @@ function elementOf(raw: JsonObject, background: JsonObject | undefined, feature:
     attempt: {
       startTime: asTime(raw.start_timestamp),
       durationMs: asDuration(
-        Math.round(steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0) * 1000) / 1000,
+        roundToMicroseconds(steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0)),
       ),
       steps,
       logs: asObjects(raw.steps).flatMap(({ output }) => textsOf(asArray(output))),

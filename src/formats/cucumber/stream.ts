@@ -1,5 +1,5 @@
 /** The messages of one run, gathered by the ids that tie them together. */
-import { entryOf, isPlausibleTime } from '../../model/index.js';
+import { entryOf, ifPlausibleTime, roundToMicroseconds } from '../../model/index.js';
 import { asDuration, asNumber, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { withStack } from '../support/messages.js';
 import { artifactOf } from '../support/values.js';
@@ -30,8 +30,7 @@ function millisecondsOf(value: unknown): number | undefined {
 }
 
 export function timeOf(message: JsonObject | undefined): number | undefined {
-  const time = millisecondsOf(message?.timestamp);
-  return time !== undefined && isPlausibleTime(time) ? time : undefined;
+  return ifPlausibleTime(millisecondsOf(message?.timestamp));
 }
 
 export function lengthOf(
@@ -39,7 +38,7 @@ export function lengthOf(
   finished: JsonObject | undefined,
 ): number | undefined {
   const length = (millisecondsOf(finished?.timestamp) ?? NaN) - (millisecondsOf(started?.timestamp) ?? NaN);
-  return asDuration(Math.round(length * 1000) / 1000);
+  return asDuration(roundToMicroseconds(length));
 }
 
 export function errorOf(result: JsonObject | undefined): string | undefined {

@@ -13,7 +13,7 @@ const CLASS_NAMES: Record<ObjectClass, string> = { person: 'Person', forklift: '
 /** Both files round to hundredths of a percent. */
 const TOLERANCE = 0.00005;
 
-function ratioOf(percent: unknown): number | undefined {
+function percentAsRatio(percent: unknown): number | undefined {
   const value = asNumber(percent);
   return value !== undefined && value >= 0 && value <= 100 ? value / 100 : undefined;
 }
@@ -22,7 +22,8 @@ function ratioOf(percent: unknown): number | undefined {
 function sharesOf(clip: GradedClip, directory: string, folder: Folder): JsonObject | undefined {
   const manifest = folder.file(join(directory, CLIP_LOGS, clip.name, 'manifest.json'))?.jsonIf(() => false);
   const split = asObject(asObject(asObject(manifest)?.phase2_metrics)?.split);
-  const gap = (ratioOf(split?.frames_with_split_pct) ?? NaN) - (clip.perception?.splitFramesRatio ?? NaN);
+  const gap =
+    (percentAsRatio(split?.frames_with_split_pct) ?? NaN) - (clip.perception?.splitFramesRatio ?? NaN);
   return Math.abs(gap) < TOLERANCE ? asObject(split?.by_class_split_pct) : undefined;
 }
 
@@ -36,7 +37,7 @@ export function readSplitByClass(
     .filter(({ perception }) => perception)
     .map((clip) => sharesOf(clip, directory, folder));
   return recordOf(OBJECT_CLASSES, (name) => {
-    const ratios = shares.map((share) => ratioOf(share?.[CLASS_NAMES[name]]));
+    const ratios = shares.map((share) => percentAsRatio(share?.[CLASS_NAMES[name]]));
     return ratios.includes(undefined) ? undefined : meanOf(ratios);
   });
 }

@@ -7,6 +7,7 @@ import {
   keyOf,
   MUTE_DIRECTIONS,
   type Outcome,
+  roundToMicroseconds,
   type Test,
 } from '../../model/index.js';
 import { someOf } from '../support/values.js';
@@ -28,7 +29,7 @@ export interface ClipContext {
 }
 
 const PREFIX = 'testrun.clip';
-const OUTCOMES: Record<ClipVerdict, Outcome> = {
+const OUTCOME_BY_VERDICT: Record<ClipVerdict, Outcome> = {
   pass: 'passed',
   near: 'near',
   fail: 'failed',
@@ -40,12 +41,12 @@ function testOf(name: string, verdict: ClipVerdict, window: Window | undefined, 
     key: keyOf('halos', 'clip', context.label, name, window ? Math.floor(window.start) : context.groupKey),
     id: `${context.label}/${name}`,
     name,
-    outcome: OUTCOMES[verdict],
+    outcome: OUTCOME_BY_VERDICT[verdict],
     flaky: false,
     group: context.label,
     clip: { scenario: context.scenario, verdict },
     startTime: window?.start,
-    durationMs: window && Math.round((window.end - window.start) * 1000) / 1000,
+    durationMs: window && roundToMicroseconds(window.end - window.start),
   };
 }
 
@@ -73,7 +74,7 @@ function attributesOfClip(clip: GradedClip): Attributes {
   return { ...attributes, ...perception?.attributes, ...person?.attributes, ...forklift?.attributes };
 }
 
-function explain({ figures, neverReacted }: GradedClip): string {
+function explanationOf({ figures, neverReacted }: GradedClip): string {
   const { match_ratio: match, over_mute_frames: over, under_mute_frames: under } = figures;
   return [
     match === undefined ? '' : `Match ${rounded(match * 100)}%.`,
@@ -94,7 +95,7 @@ export function gradedTest(clip: GradedClip, previous: GradedClip | undefined, c
   const video = videoOf(clip.name, context);
   return {
     ...testOf(clip.name, clip.verdict, clip, context),
-    ...(clip.verdict !== 'pass' && { reason: reasonOf(clip), explanation: explain(clip) }),
+    ...(clip.verdict !== 'pass' && { reason: reasonOf(clip), explanation: explanationOf(clip) }),
     attributes: attributesOfClip(clip),
     artifacts: [{ kind: 'report', path: join(context.reports, `${clip.name}.md`) }, video],
     events: someOf(clipEvents(clip, clock)),

@@ -80,7 +80,7 @@ function derivedAttributes(scenario: Scenario): Attributes {
   return Object.fromEntries(parts.flatMap((part) => Object.entries(part)));
 }
 
-function explain({ trusted, banners, counterDrift }: Scenario): string | undefined {
+function explanationOf({ trusted, banners, counterDrift }: Scenario): string | undefined {
   if (!trusted) {
     const faults = VOIDING_BANNERS.filter((banner) => banners?.[banner]).map((banner) => FAULTS[banner]);
     return `The scenario cannot be trusted: ${faults.join(', and ') || 'no clip was graded'}.`;
@@ -128,7 +128,7 @@ export function scenarioResultOf(
     scenario,
     startTime,
     durationMs: startTime === undefined || endTime === undefined ? undefined : endTime - startTime,
-    explanation: explain(scenario),
+    explanation: explanationOf(scenario),
     attributes: {
       ...prefixed(PREFIX, {
         recording_seconds: recordingSecondsOf(label, plan),

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { DateTime } from 'luxon';
-import { type Group, isPlausibleTime, keyOf, type Run } from '../../model/index.js';
+import { type Group, ifPlausibleTime, keyOf, type Run } from '../../model/index.js';
 import type { FormatOptions } from '../format.js';
 import { ErrorPool, parseAnalysisErrors } from './analysis-errors.js';
 import { prefixed } from './figures.js';
@@ -32,10 +32,10 @@ function runKeyOf(id: string | undefined, scenarios: readonly ScenarioFolder[]):
 /** The name holds the start in the local time of the rig, which it does not give. */
 function timeInName(id: string | undefined, { timezone }: FormatOptions): number | undefined {
   const time = DateTime.fromFormat(id ?? '', "'multi-test-'yyyyMMdd-HHmmss", { zone: timezone }).toMillis();
-  return isPlausibleTime(time) ? time : undefined;
+  return ifPlausibleTime(time);
 }
 
-function endOf({ startTime, durationMs = 0 }: Group): number | undefined {
+function knownEndOf({ startTime, durationMs = 0 }: Group): number | undefined {
   return startTime === undefined ? undefined : startTime + durationMs;
 }
 
@@ -45,7 +45,7 @@ function estimateStarts(groups: Group[], { plan = [], files, directory }: SweepS
     const position = plan.findIndex(({ label }) => label === group.name);
     const earlier = new Set(plan.slice(0, Math.max(position, 0)).map(({ label }) => label));
     group.startTime =
-      maxOf(groups.filter(({ name }) => earlier.has(name)).map(endOf)) ??
+      maxOf(groups.filter(({ name }) => earlier.has(name)).map(knownEndOf)) ??
       start ??
       files.modifiedAt(join(directory, group.name, LOG));
     group.timeEstimated = true;
@@ -94,7 +94,7 @@ export function readSweep(directory: string, files: SweepFiles, options: FormatO
   const knownStart = minOf([provenance?.startTime, ...groups.map(({ startTime }) => startTime)]);
   estimateStarts(groups, sweep, knownStart ?? timeInName(id, options));
   const startTime = knownStart ?? groups[0]?.startTime;
-  const endTime = maxOf(groups.map(endOf));
+  const endTime = maxOf(groups.map(knownEndOf));
   return {
     format: 'halos',
     key: runKey,

@@ -7,7 +7,7 @@ import type { LogContext } from './sample.js';
 import { messageOfError, msBetween } from './values.js';
 
 /** `success` is missing because it says that the run ended, not that its samples passed. */
-const CUT_SHORT = new Map<unknown, Outcome>([
+const UNFINISHED_OUTCOMES = new Map<unknown, Outcome>([
   ['cancelled', 'incomplete'],
   ['error', 'errored'],
 ]);
@@ -59,7 +59,7 @@ export function runOf(
   const task = asText(spec.task);
   const commit = asText(asObject(spec.revision)?.commit);
   const startTime = asTime(stats?.started_at) ?? asTime(spec.created);
-  const cutShort = CUT_SHORT.get(header.status);
+  const cutShort = UNFINISHED_OUTCOMES.get(header.status);
   const hasEnded = header.status === 'success' || cutShort !== undefined;
   return {
     format: 'inspect',

@@ -1,4 +1,4 @@
-import { MAX_DURATION_MS, type Usage } from '../../model/index.js';
+import { MAX_DURATION_MS, roundToMicroseconds, type Usage } from '../../model/index.js';
 import { asCount, asNumber, asObject, asText } from '../support/json.js';
 
 /** Gives the text that an `attachment://` reference stands for, in any value. */
@@ -22,7 +22,7 @@ export function resolverOf(attachments: unknown): Resolve {
 
 export function secondsToMs(value: unknown): number | undefined {
   const ms = (asNumber(value) ?? -1) * 1000;
-  return ms >= 0 && ms <= MAX_DURATION_MS ? Math.round(ms * 1000) / 1000 : undefined;
+  return ms >= 0 && ms <= MAX_DURATION_MS ? roundToMicroseconds(ms) : undefined;
 }
 
 export function msBetween(start: number | undefined, end: number | undefined): number | undefined {

@@ -1,4 +1,4 @@
-import { type Attempt, isPlausibleTime } from '../../model/index.js';
+import { type Attempt, ifPlausibleTime, isPlausibleTime, roundToMicroseconds } from '../../model/index.js';
 import { asDuration } from '../support/json.js';
 import { parseTimestamp } from './timestamp.js';
 import { attributeOf, type XmlElement } from '../support/xml.js';
@@ -30,7 +30,7 @@ export class Times {
     const time = this.parsed.get(text) ?? parseTimestamp(text, this.zone);
     this.parsed.set(text, time);
     if (Number.isNaN(time)) this.fault('a timestamp is not an ISO 8601 or RFC 2822 time', element);
-    return isPlausibleTime(time) ? time : undefined;
+    return ifPlausibleTime(time);
   }
 
   /** The timestamp as written, for keys: a change of the zone setting must not make a known result new. */
@@ -79,7 +79,7 @@ export function layOut(attempts: readonly Attempt[], start: number, availableMs:
       total > room ? Math.min((elapsed * room) / total, Math.max(0, room - durationMs)) : elapsed;
     elapsed += durationMs;
     if (attempt.startTime !== undefined || !isPlausibleTime(start + offset)) continue;
-    attempt.startTime = Math.round((start + offset) * 1000) / 1000;
+    attempt.startTime = roundToMicroseconds(start + offset);
     attempt.timeEstimated = true;
   }
 }

@@ -17,7 +17,7 @@ import type { Session } from './dumps.js';
 import { type Execution, stepsOf } from './execution.js';
 import { testOf, VERDICT_ATTRIBUTE } from './tests.js';
 
-const OUTCOMES = new Map<unknown, Outcome>([
+const OUTCOME_BY_STATUS = new Map<unknown, Outcome>([
   ['success', 'passed'],
   ['failed', 'failed'],
 ]);
@@ -26,7 +26,7 @@ const UNTITLED = /script|shell|http|request/i;
 const NODE_PREFIX = /^Node "[^"]*" failed: /;
 
 function resultOf(raw: JsonObject): Attempt {
-  const outcome = OUTCOMES.get(raw.status) ?? 'incomplete';
+  const outcome = OUTCOME_BY_STATUS.get(raw.status) ?? 'incomplete';
   return { outcome, startTime: asTime(raw.startedAt), durationMs: asDuration(raw.durationMs) };
 }
 

@@ -1,6 +1,6 @@
 import { didRun, isFailure, keyOf, lazyPackage, type ResultNode, type Step } from '../../model/index.js';
 import { credentialsIn, looksLikePassword } from '../../model/redaction/words.js';
-import { asDuration, asMoment, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
+import { asDuration, asEpochMs, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { privateTextIn } from '../support/private-text.js';
 import { someOf } from '../support/values.js';
 import { readTask } from './task.js';
@@ -47,7 +47,7 @@ export function readExecution(raw: JsonObject): Execution {
     isPlanned ||= step.type === 'plan';
     return step;
   });
-  const [id, loggedAt] = [asText(raw.id), asMoment(raw.logTime)];
+  const [id, loggedAt] = [asText(raw.id), asEpochMs(raw.logTime)];
   const lastWait = given.findLast(({ subType }) => subType !== 'Sleep');
   const contexts = given.flatMap(({ param }) => [asObject(param)?.aiActContext, asObject(param)?.context]);
   return {

@@ -4,7 +4,7 @@ import { parseJson } from '../support/json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { detached } from '../support/xml-text.js';
 
-export const AGENT_DUMP = 'midscene_web_dump';
+const AGENT_DUMP = 'midscene_web_dump';
 export const RUNNER_DUMP = 'midscene_test_run_dump';
 
 const [OPENING, CLOSING] = ['<script', '</script'];

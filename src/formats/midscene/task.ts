@@ -2,7 +2,7 @@ import type { Action, Outcome, ResultNode, Step, StepCache, Usage } from '../../
 import {
   asCount,
   asDuration,
-  asMoment,
+  asEpochMs,
   asObject,
   asObjects,
   asText,
@@ -19,7 +19,7 @@ const STEP_TYPES = new Map([
   ['Assert', 'check'],
   ['WaitFor', 'check'],
 ]);
-const OUTCOMES = new Map<unknown, Outcome>([
+const OUTCOME_BY_STATUS = new Map<unknown, Outcome>([
   ['finished', 'passed'],
   ['failed', 'failed'],
   ['cancelled', 'skipped'],
@@ -39,8 +39,8 @@ export interface TaskContext {
 }
 
 function periodOf(timing: JsonObject | undefined, from: string, to: string): ResultNode {
-  const startTime = asMoment(timing?.[from]);
-  return { startTime, durationMs: asDuration((asMoment(timing?.[to]) ?? NaN) - (startTime ?? NaN)) };
+  const startTime = asEpochMs(timing?.[from]);
+  return { startTime, durationMs: asDuration((asEpochMs(timing?.[to]) ?? NaN) - (startTime ?? NaN)) };
 }
 
 /** A prompt may come with images. */
@@ -129,7 +129,7 @@ function failureOf(task: JsonObject, target: string, { subject, secrets }: TaskC
 }
 
 function outcomeOf(task: JsonObject): Outcome {
-  const outcome = OUTCOMES.get(task.status) ?? 'incomplete';
+  const outcome = OUTCOME_BY_STATUS.get(task.status) ?? 'incomplete';
   const isRefuted = task.subType === 'Assert' && (asObject(task.output)?.pass ?? task.output) === false;
   return outcome === 'passed' && (isRefuted || task.error || task.errorMessage) ? 'failed' : outcome;
 }

@@ -1,4 +1,11 @@
-import { type Action, LIMITS, type Outcome, type ResultNode, type Step } from '../../model/index.js';
+import {
+  type Action,
+  LIMITS,
+  type Outcome,
+  type ResultNode,
+  roundToMicroseconds,
+  type Step,
+} from '../../model/index.js';
 import { asDuration, asObject, asObjects, asText } from '../support/json.js';
 import { explain, splitTyped, stepTitle } from '../support/messages.js';
 import type { Call, Stream } from './streams.js';
@@ -69,7 +76,7 @@ function nodeOf(call: Call, stream: Stream, secrets: string[]): ResultNode & { o
   return {
     outcome: outcomeOf(call),
     startTime: call.start,
-    durationMs: asDuration(Math.round((end - call.start) * 1000) / 1000),
+    durationMs: asDuration(roundToMicroseconds(end - call.start)),
     explanation: error && explain([error], secrets),
   };
 }

@@ -2,7 +2,7 @@ import type { ResultEvent } from '../../model/index.js';
 import { asObject, asText, type JsonObject } from '../support/json.js';
 import { attributesOf } from '../support/values.js';
 import { failedRequestOf } from './requests.js';
-import { type Owner, ownerIn } from './site.js';
+import { type Owner, urlOwnerIn } from './site.js';
 import type { Call, Stream } from './streams.js';
 
 /** With no handler, Playwright dismisses a dialog without a call, and accepts one that asks to leave. */
@@ -44,7 +44,7 @@ function consoleErrorOf(line: JsonObject, ownerOf: Owner): ResultEvent | undefin
 }
 
 export function eventsOf(stream: Stream): ResultEvent[] {
-  const ownerOf = ownerIn(stream);
+  const ownerOf = urlOwnerIn(stream);
   const answers = stream.calls.filter(({ before }) => before.class === 'Dialog');
   const events = stream.requests.map((entry) => failedRequestOf(entry, ownerOf));
   // The first tab is no event. It opened before the recording began if the first call already acts on a page.

@@ -8,7 +8,7 @@ import {
 } from '../../model/index.js';
 import { asCount, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
 import { asTime, attributesOf } from '../support/values.js';
-import { type Owner, ownerIn, urlOf } from './site.js';
+import { type Owner, urlOwnerIn, urlOf } from './site.js';
 import type { Stream } from './streams.js';
 
 /** The application's own come before those of what stands in front of it. */
@@ -110,7 +110,7 @@ export function failedRequestOf(entry: JsonObject, ownerOf: Owner): ResultEvent 
 
 /** The traced requests that did not fail. A trace that a third party began is not in the user's backend. */
 export function linkedRequestsOf(stream: Stream): { time: number | undefined; link: ResultLink }[] {
-  const ownerOf = ownerIn(stream);
+  const ownerOf = urlOwnerIn(stream);
   return stream.requests.flatMap((entry) => {
     const isOurs = ownerOf(asObject(entry.request)?.url) === 'site' || callerSpanOf(entry) !== undefined;
     const link = isOurs && !failureOf(entry) && linkOf(entry);

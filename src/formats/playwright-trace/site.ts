@@ -22,7 +22,7 @@ function siteOf(value: unknown): string | undefined {
 }
 
 /** The site under test is wherever the test went by itself, with its subdomains. */
-export function ownerIn({ header, calls, requests }: Stream): Owner {
+export function urlOwnerIn({ header, calls, requests }: Stream): Owner {
   const visited = calls.filter(({ before }) => before.method === 'goto').map(({ params }) => params.url);
   const sites = new Set([asObject(header.options)?.baseURL, ...visited].map(siteOf).filter(Boolean));
   if (sites.size === 0) sites.add(siteOf(asObject(requests[0]?.request)?.url));

@@ -1,4 +1,4 @@
-import { isPlausibleTime, LIMITS, UnreadableError } from '../../model/index.js';
+import { ifPlausibleTime, LIMITS, roundToMicroseconds, UnreadableError } from '../../model/index.js';
 import { asNumber, asObject, asText, type JsonObject } from '../support/json.js';
 import { decodeText } from '../support/text.js';
 import type { Zip } from '../support/zip.js';
@@ -55,8 +55,7 @@ function clockOf(lines: JsonObject[]): (monotonic: unknown) => number | undefine
     (asNumber(line.wallTime) ?? NaN) - (asNumber(line.monotonicTime ?? line.startTime) ?? NaN);
   const offset = offsets(lines.find((line) => !Number.isNaN(offsets(line))) ?? {});
   return (monotonic) => {
-    const time = Math.round((offset + (asNumber(monotonic) ?? NaN)) * 1000) / 1000;
-    return isPlausibleTime(time) ? time : undefined;
+    return ifPlausibleTime(roundToMicroseconds(offset + (asNumber(monotonic) ?? NaN)));
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Outcome, type Step, UnreadableError } from '../../model/index.js';
+import { type Outcome, roundToMicroseconds, type Step, UnreadableError } from '../../model/index.js';
 import { asCount, asDuration, asObject, asObjects, asText } from '../support/json.js';
 import { explain } from '../support/messages.js';
 import { failureReason } from '../support/reasons.js';
@@ -110,7 +110,7 @@ function traceOf(streams: Stream[], faults: string[]): Trace {
     // The error may have been on a line that is lost.
     outcome: verdict.outcome === 'passed' && faults.length > 0 ? 'incomplete' : verdict.outcome,
     startTime,
-    durationMs: asDuration(Math.round((end - startTime) * 1000) / 1000) ?? 0,
+    durationMs: asDuration(roundToMicroseconds(end - startTime)) ?? 0,
     ...contentsOf(streams, secrets),
     stdout: asText(output?.map(({ line }) => asText(line.text) ?? '').join('')),
     secrets,

@@ -5,7 +5,7 @@ import { attributesOf, someOf } from '../support/values.js';
 import { LOG_OPENING } from '../support/xml-text.js';
 import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 import { noteArguments, noteLogged, type Sensitive, templateOf } from './arguments.js';
-import { OUTCOMES, plainText } from './messages.js';
+import { OUTCOME_BY_STATUS, plainText } from './messages.js';
 import type { Times } from './times.js';
 
 const BODY = new Set('kw for while iter if try branch group variable return break continue error'.split(' '));
@@ -122,7 +122,7 @@ export class Keywords {
   private stepOf(element: XmlElement, inside: Inside, parent: Inside): Step {
     const [status] = childrenNamed(element, 'status');
     const [stated, kind] = [attributeOf(status, 'status'), kindOf(element)];
-    const outcome = OUTCOMES.get(stated) ?? 'incomplete';
+    const outcome = OUTCOME_BY_STATUS.get(stated) ?? 'incomplete';
     const step: Step = {
       name: nameOf(element, parent),
       type: kind === 'SETUP' || kind === 'TEARDOWN' ? 'hook' : 'step',

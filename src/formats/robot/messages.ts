@@ -1,7 +1,7 @@
 import type { Attempt, Outcome } from '../../model/index.js';
 import { failureReason } from '../support/reasons.js';
 
-export const OUTCOMES = new Map<unknown, Outcome>([
+export const OUTCOME_BY_STATUS = new Map<unknown, Outcome>([
   ['PASS', 'passed'],
   ['FAIL', 'failed'],
   ['SKIP', 'skipped'],
@@ -60,7 +60,7 @@ export function triesIn(message: string): { message: string; earlier: Attempt[] 
   const earlier: Attempt[] = [];
   for (let at = 0; at < others.length; at += 2) {
     const explanation = others[at + 1]?.trim() || undefined;
-    earlier.push({ outcome: OUTCOMES.get(others[at]) ?? 'incomplete', explanation });
+    earlier.push({ outcome: OUTCOME_BY_STATUS.get(others[at]) ?? 'incomplete', explanation });
   }
   return { message: own.trim(), earlier: earlier.reverse() };
 }

@@ -14,7 +14,7 @@ import { attributesOf, occurrenceCounter, someOf } from '../support/values.js';
 import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 import type { Sensitive } from './arguments.js';
 import type { Gathered, Keywords } from './keywords.js';
-import { OUTCOMES, reasonOf, triesIn } from './messages.js';
+import { OUTCOME_BY_STATUS, reasonOf, triesIn } from './messages.js';
 import { stampOf, type Times } from './times.js';
 
 /** Robot marks as failed the tests that it never started. */
@@ -121,7 +121,7 @@ export class Suites {
 
   private readTest(element: XmlElement, suite: XmlElement, lineage: Lineage, stamp: string): Test {
     const [status] = childrenNamed(element, 'status');
-    const stated = OUTCOMES.get(attributeOf(status, 'status'));
+    const stated = OUTCOME_BY_STATUS.get(attributeOf(status, 'status'));
     if (!stated)
       this.losses.add('invalid', `the test at line ${element.line} has no status of PASS, FAIL or SKIP`);
     const { message, earlier } = triesIn(status?.text ?? '');

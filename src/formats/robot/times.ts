@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { isPlausibleTime, type ResultNode } from '../../model/index.js';
+import { isPlausibleTime, type ResultNode, roundToMicroseconds } from '../../model/index.js';
 import { asDuration, asNumber } from '../support/json.js';
 import { attributeOf, type XmlElement } from '../support/xml.js';
 
@@ -26,7 +26,7 @@ export class Times {
     const [seconds, ms] = ['elapsed', 'elapsedtime'].map((name) => asNumber(status.attributes[name]));
     const measured = (this.time(status, 'endtime') ?? NaN) - (startTime ?? NaN);
     const duration = seconds === undefined ? (ms ?? measured) : seconds * 1000;
-    return { startTime, durationMs: asDuration(Math.round(duration * 1000) / 1000) };
+    return { startTime, durationMs: asDuration(roundToMicroseconds(duration)) };
   }
 
   private time(status: XmlElement, name: string): number | undefined {

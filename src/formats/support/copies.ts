@@ -11,6 +11,7 @@ import {
   type TestOutline,
   titleOf,
 } from './outline.js';
+import { WRITTEN_TOGETHER_MS } from './twins.js';
 
 /** On a trace: `runner` or `library`. A library's has no verdict, so its outcome is a guess. */
 export const ORIGIN_ATTRIBUTE = 'testrun.playwright.trace.origin';
@@ -19,8 +20,6 @@ export const ORIGIN_ATTRIBUTE = 'testrun.playwright.trace.origin';
 export const REPORTERS_WRITE_MS = 5000;
 
 const ROUNDING_MS = 1.5;
-/** For a file with no time of its own. */
-const WRITTEN_TOGETHER_MS = 60_000;
 const REPORT_LEVELS = 1;
 /** Enough for `test-results/<project>/<test>/trace.zip`. */
 const TRACE_LEVELS = 3;

@@ -1,5 +1,5 @@
 import { type JSONVisitor, visit } from 'jsonc-parser';
-import { isPlausibleTime, MAX_DURATION_MS, messageOf, UnreadableError } from '../../model/index.js';
+import { ifPlausibleTime, MAX_DURATION_MS, messageOf, UnreadableError } from '../../model/index.js';
 import { checkRoomForJson } from './memory.js';
 import { describePosition } from './text.js';
 
@@ -102,8 +102,6 @@ export function asDuration(value: unknown): number | undefined {
   return ms !== undefined && ms >= 0 && ms <= MAX_DURATION_MS ? ms : undefined;
 }
 
-/** A time in epoch milliseconds. */
-export function asMoment(value: unknown): number | undefined {
-  const time = asNumber(value);
-  return time !== undefined && isPlausibleTime(time) ? time : undefined;
+export function asEpochMs(value: unknown): number | undefined {
+  return ifPlausibleTime(asNumber(value));
 }

@@ -14,8 +14,8 @@ const CODE_PAGES: Partial<Record<string, string>> = {
   950: 'big5',
 };
 
-/** The label that `TextDecoder` has for a name such as `latin-1`, `ISO8859_1` or `Cp932`. */
-function labelOf(declared: string): string {
+/** What `TextDecoder` calls an encoding such as `latin-1`, `ISO8859_1` or `Cp932`. */
+function decoderNameOf(declared: string): string {
   const page = /^(?:cp|ms|windows-)(\d+)$/.exec(declared)?.[1] ?? '';
   return CODE_PAGES[page] ?? declared.replace(/^latin[-_]/, 'latin').replace(/^(iso.?8859|euc)_/, '$1-');
 }
@@ -43,7 +43,7 @@ function encodingOf(bytes: Buffer, chunks: Iterable<Buffer>): string {
   // A declaration that is legible as ASCII is not UTF-16, whatever it says; .NET writes these.
   return declared === undefined || /^(utf[-_]?(8|16)|unicode)/.test(declared)
     ? guessEncoding(chunks)
-    : labelOf(declared);
+    : decoderNameOf(declared);
 }
 
 /** Windows-1252 where it differs from Latin-1, which some Node versions decode in its place. */

@@ -23,6 +23,7 @@ export type Evidence = 'time' | 'arrival';
 
 /** Reporters start their clocks a moment apart, and some round to seconds. */
 const SLACK_MS = 1500;
+/** For a file with no time of its own. */
 export const WRITTEN_TOGETHER_MS = 60_000;
 export const WIDEST_ZONE_MS = 14 * 3_600_000;
 const ZONE_STEP_MS = 15 * 60_000;

@@ -1,11 +1,10 @@
 import { resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
-import { type Artifact, type Attributes, isPlausibleTime, parseTime } from '../../model/index.js';
+import { type Artifact, type Attributes, ifPlausibleTime, parseTime } from '../../model/index.js';
 
 /** Epoch milliseconds of an RFC 3339 time. A placeholder date, such as year 1, is no time. */
 export function asTime(value: unknown): number | undefined {
-  const time = typeof value === 'string' ? parseTime(value) : undefined;
-  return time !== undefined && isPlausibleTime(time) ? time : undefined;
+  return ifPlausibleTime(typeof value === 'string' ? parseTime(value) : undefined);
 }
 
 /** Span attributes without the absent ones; `undefined` where none is left. */
@@ -32,7 +31,7 @@ const EXTENSION = /\.[a-z][a-z\d]{1,4}$/i;
 const QUERY = /\.\w{2,5}[?#][^/]*=|[?#][^/]*=.*&.*=/s;
 
 /** A query may hold a signature. But a screenshot is named after its test, `?` and `#` included. */
-function withoutQuery(reference: string): string {
+function fileNameWithoutQuery(reference: string): string {
   return EXTENSION.test(reference) && !QUERY.test(reference)
     ? reference
     : reference.replace(/\?.*|#[^/]*=.*/s, '');
@@ -49,9 +48,12 @@ export function artifactOf(
     return { kind, path: `${directory}/${reference}` };
   if (/^(data|blob):/i.test(reference)) return undefined;
   if (/^file:\/\//i.test(reference))
-    return { kind, path: resolve(directory, unescape(withoutQuery(reference.slice('file://'.length)))) };
+    return {
+      kind,
+      path: resolve(directory, unescape(fileNameWithoutQuery(reference.slice('file://'.length)))),
+    };
   if (/^[a-z][a-z\d+.-]+:\/\//i.test(reference)) return { kind, url: reference };
-  return { kind, path: resolve(directory, withoutQuery(reference)) };
+  return { kind, path: resolve(directory, fileNameWithoutQuery(reference)) };
 }
 
 /** Numbers the repeats of a name from 0, for formats in which two tests can have the same one. */

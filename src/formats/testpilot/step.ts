@@ -3,7 +3,7 @@ import { asArray, asCount, asNumber, asText, type JsonObject } from '../support/
 import { hasFixedValue } from '../support/messages.js';
 import { artifactOf, attributesOf, someOf } from '../support/values.js';
 import {
-  cacheStatusOf,
+  readCacheStatus,
   camelCased,
   executionModeOf,
   type Faults,
@@ -22,7 +22,7 @@ export interface TestContext {
 
 const ASSERTION_TITLE = /^\s*(verify|assert|expect)/i;
 
-export function effortOf(
+export function readProfile(
   raw: JsonObject,
   faults: Faults,
 ): Pick<Step, 'durationMs' | 'llmMs' | 'toolMs' | 'attempts'> {
@@ -123,7 +123,7 @@ export function readStep(raw: JsonObject, index: number, context: TestContext): 
   const actions = faults
     .objects(raw.actions, 'actions')
     .map((action, at, all) => readAction(action, all[at - 1], context));
-  const effort = effortOf(raw, faults);
+  const effort = readProfile(raw, faults);
   const ran =
     status === 'succeeded' || status === 'failed' || actions.length > 0 || Boolean(effort.durationMs);
   return {
@@ -137,7 +137,7 @@ export function readStep(raw: JsonObject, index: number, context: TestContext): 
     cache: {
       result: cacheResultOf(executionMode),
       eligible: type !== 'verification' && !ASSERTION_TITLE.test(title ?? ''),
-      status: cacheStatusOf(raw.cacheStatus),
+      status: readCacheStatus(raw.cacheStatus),
     },
     startTime: faults.time(raw.startTime, "a step's startTime"),
     ...effort,

@@ -2,7 +2,7 @@ import { keyOf, type Test, UnreadableError, type Usage } from '../../model/index
 import type { FormatOptions } from '../format.js';
 import { asCount, asText, type JsonObject } from '../support/json.js';
 import { artifactOf, attributesOf, someOf } from '../support/values.js';
-import { effortOf, readStep, type TestContext } from './step.js';
+import { readProfile, readStep, type TestContext } from './step.js';
 import { camelCased, type Faults, outcomeOf, statusOf } from './values.js';
 
 export interface ReportContext {
@@ -43,7 +43,7 @@ export function readTest(raw: JsonObject, report: ReportContext, faults: Faults)
   const viewport = viewportOf(raw.viewport);
   const startTime = faults.time(raw.startTime, 'startTime');
   const outcome = outcomeOf(statusOf(raw.status));
-  const effort = effortOf(raw, faults);
+  const effort = readProfile(raw, faults);
   const target = camelCased(raw.platformConfig);
   const steps = faults
     .objects(raw.steps, 'steps')

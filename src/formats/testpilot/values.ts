@@ -1,6 +1,6 @@
 import {
   CACHE_STATUSES,
-  isPlausibleTime,
+  ifPlausibleTime,
   type Outcome,
   parseDuration,
   parseTime,
@@ -45,7 +45,7 @@ export const stepTypeOf = enumReader('step_type_', [
   'form_filling',
   'verification',
 ]);
-export const cacheStatusOf = enumReader('cache_status_', CACHE_STATUSES);
+export const readCacheStatus = enumReader('cache_status_', CACHE_STATUSES);
 export const executionModeOf = enumReader('execution_mode_', [
   'unspecified',
   'cua',
@@ -78,7 +78,7 @@ export class Faults {
     const time = typeof value === 'string' ? parseTime(value) : undefined;
     if (time === undefined) this.fields.push(`${field} is not an RFC 3339 time with an offset`);
     // Go writes year 1 for a time that was never set.
-    return time !== undefined && isPlausibleTime(time) ? time : undefined;
+    return ifPlausibleTime(time);
   }
 
   /** The objects of a list, with either spelling of their keys. */

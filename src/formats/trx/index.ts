@@ -14,7 +14,7 @@ const OWN_NAME = /\.trx$/i;
 /** Other tools have a root of the same name. */
 const OWN_TEXT = /VisualStudio\/TeamTest|<UnitTestResult\b/;
 const ABORTED = /test run was (?:aborted|canceled)/i;
-const CUT_SHORT = ['Aborted', 'Timeout', 'Disconnected', 'InProgress', 'PassedButRunAborted'];
+const UNFINISHED_OUTCOMES = ['Aborted', 'Timeout', 'Disconnected', 'InProgress', 'PassedButRunAborted'];
 /** Time for the files of a solution's other projects to join the run. */
 const RUN_TIMEOUT_MS = 3000;
 
@@ -36,7 +36,7 @@ function endingOf(root: XmlElement, tests: Test[]): Partial<Run> {
     .filter((info) => attributeOf(info, 'outcome') === 'Error')
     .flatMap((info) => below(info, 'Text').map(({ text }) => text));
   const abort = errors.find((text) => ABORTED.test(text));
-  const isCutShort = abort !== undefined || CUT_SHORT.includes(stated);
+  const isCutShort = abort !== undefined || UNFINISHED_OUTCOMES.includes(stated);
   const hidesFailure =
     ['Failed', 'Error'].includes(stated) && !tests.some(({ outcome }) => isFailure(outcome));
   if (!isCutShort && !hidesFailure) return {};

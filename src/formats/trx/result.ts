@@ -51,7 +51,7 @@ function classOf(definition: XmlElement | undefined): string | undefined {
 }
 
 /** xUnit puts the class in a test's name, and the others do not. */
-export function titleOf(result: XmlElement, definition: XmlElement | undefined): string {
+export function shortNameOf(result: XmlElement, definition: XmlElement | undefined): string {
   const title = attributeOf(result, 'testName') ?? attributeOf(definition, 'name') ?? 'unnamed test';
   const prefix = `${classOf(definition) ?? ''}.`;
   return title.startsWith(prefix) ? title.slice(prefix.length) : title;
@@ -90,7 +90,7 @@ export function readResult(
   return {
     key: '',
     id: '',
-    name: [group, titleOf(result, definition)].filter(Boolean).join(TITLE_SEPARATOR),
+    name: [group, shortNameOf(result, definition)].filter(Boolean).join(TITLE_SEPARATOR),
     group,
     outcome,
     flaky: false,

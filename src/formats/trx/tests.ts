@@ -4,7 +4,7 @@ import type { Losses } from '../support/losses.js';
 import { idOfTitles } from '../support/names.js';
 import { asTime, occurrenceCounter } from '../support/values.js';
 import { attributeOf, type XmlElement } from '../support/xml.js';
-import { below, hasKnownOutcome, readResult, titleOf } from './result.js';
+import { below, hasKnownOutcome, readResult, shortNameOf } from './result.js';
 import { statedDurationOf, timesOf } from './times.js';
 
 interface Entry {
@@ -81,7 +81,7 @@ export function testsOf(root: XmlElement, directory: string, stamp: string, loss
 /** Each result as a JUnit logger may write it: by its display name or its method's, and with its stated duration. */
 export function junitFormsOf(root: XmlElement): Test[] {
   return entriesOf(root).flatMap(({ result, definition }) => {
-    const title = titleOf(result, definition);
+    const title = shortNameOf(result, definition);
     const method = attributeOf(below(definition, 'TestMethod')[0], 'name') ?? title;
     const names = new Set([title, method, method + (/\(.*/s.exec(title)?.[0] ?? '')]);
     const { outcome } = readResult(result, undefined, '');

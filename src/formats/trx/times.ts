@@ -1,4 +1,4 @@
-import type { ResultNode } from '../../model/index.js';
+import { type ResultNode, roundToMicroseconds } from '../../model/index.js';
 import { asDuration } from '../support/json.js';
 import { asTime } from '../support/values.js';
 import { attributeOf, type XmlElement } from '../support/xml.js';
@@ -8,20 +8,16 @@ const TIME_SPAN = /^(?:(\d+)\.)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$/;
 /** A result's times and its duration come from two clocks. */
 const CLOCKS_DIFFER_MS = 1;
 
-function toMicroseconds(ms: number): number {
-  return Math.round(ms * 1000) / 1000;
-}
-
 /** What the test framework measured, which is what a JUnit logger writes too. */
 export function statedDurationOf(result: XmlElement): number | undefined {
   const [, days = 0, hours, minutes, seconds] = TIME_SPAN.exec(attributeOf(result, 'duration') ?? '') ?? [];
   const total = ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
-  return asDuration(toMicroseconds(total * 1000));
+  return asDuration(roundToMicroseconds(total * 1000));
 }
 
 export function periodOf(element: XmlElement | undefined, from: string, to: string): ResultNode {
   const [startTime, end] = [from, to].map((name) => asTime(attributeOf(element, name)));
-  return { startTime, durationMs: asDuration(toMicroseconds((end ?? NaN) - (startTime ?? NaN))) };
+  return { startTime, durationMs: asDuration(roundToMicroseconds((end ?? NaN) - (startTime ?? NaN))) };
 }
 
 /** `isShared` where other rows of its test have the same start and end. */
@@ -36,5 +32,5 @@ export function timesOf(result: XmlElement, isShared: boolean): ResultNode {
   if (isShared || isCoarse) return { startTime, durationMs: stated, timeEstimated: true };
   if (stated <= between + CLOCKS_DIFFER_MS) return { startTime, durationMs: between };
   // xUnit's adapter sets neither time, so both are the moment at which it reported the result.
-  return { startTime: toMicroseconds(startTime + between - stated), durationMs: stated };
+  return { startTime: roundToMicroseconds(startTime + between - stated), durationMs: stated };
 }
