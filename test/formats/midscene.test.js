@@ -15,7 +15,7 @@ import {
   tap,
   task,
 } from '../support/midscene/dumps.js';
-import { playwrightReport, spec } from '../support/playwright.js';
+import { call, ctrfReport, playwrightReport, reportedRun, runnerTrace, spec } from '../support/playwright.js';
 import { readFiles } from '../support/read.js';
 import { manualClock, MINUTE, SECOND, startService } from '../support/service.js';
 
@@ -193,6 +193,78 @@ describe("beside a test runner's report", () => {
     expect(JSON.stringify(runs)).not.toContain('plum-Tree-42');
     const keysOf = ([run]) => run.tests.map(({ key }) => key);
     expect(keysOf(runs)).toEqual(keysOf(readFiles(reports).runs));
+  });
+
+  it('a test counts once, as CTRF, with the calls of each try and no typed text', () => {
+    const specsIn = ({ specs = [], suites = [] }) => [...specs, ...suites.flatMap(specsIn)];
+    const report = JSON.parse(fixture('results.json'));
+    // As Playwright's CTRF reporter gives them: the start in seconds, and earlier tries without one.
+    const tests = specsIn(report).map(({ title, tests: [{ results }] }) => ({
+      name: title,
+      status: results.at(-1).status,
+      duration: results.at(-1).duration,
+      start: Math.floor(Date.parse(results.at(-1).startTime) / 1000),
+      filePath: '/ci/shop.spec.mjs',
+      retries: results.length - 1,
+      retryAttempts: results
+        .slice(0, -1)
+        .map(({ status, duration }, at) => ({ attempt: at + 1, status, duration })),
+    }));
+    const start = Date.parse(report.stats.startTime);
+    const summary = { start, stop: start + Math.round(report.stats.duration) };
+    const ctrf = {
+      'ctrf/ctrf-report.json': ctrfReport(tests, { results: { tool: { name: 'playwright' }, summary } }),
+    };
+
+    const { runs, problems } = readFiles({ ...merged, ...ctrf });
+    expect([runs.map(({ format }) => format), problems]).toEqual([['ctrf'], []]);
+    const verdictsOf = ([run]) => run.tests.map(({ key, outcome }) => [key, outcome]);
+    expect(verdictsOf(runs)).toEqual(verdictsOf(readFiles(ctrf).runs));
+    const named = (title) => runs[0].tests.find(({ name }) => name.endsWith(title));
+    expect(cacheOf(named('takes an item'))).toEqual([
+      'Locate - the password field: miss',
+      'Plan - Press the Add to cart button: miss',
+    ]);
+    const paid = named('is paid for');
+    expect([...paid.otherAttempts, paid].map(cacheOf)).toEqual([
+      ['Locate - the Pay button: miss'],
+      ['Locate - the Pay button: replayed'],
+    ]);
+    expect(paid.usage).toMatchObject([{ inputTokens: 1000 }]);
+    expect(named('has a title').steps).toBeUndefined();
+    expect(JSON.stringify(runs)).not.toContain('plum-Tree-42');
+  });
+
+  describe.each(['json', 'ctrf'])('with a trace and a %s report', (kind) => {
+    // The trace's step "Enter the password" runs from 400 ms before the agent starts until 1.4 s after.
+    const start = AGENT_START - 1500;
+    const { trace, [kind]: report } = reportedRun(start);
+    const agent = {
+      'midscene_run/report/a.html': reportOf([dumpOf([tap('Pay', FROM_MODEL)], { groupName: 'signs in' })]),
+    };
+    const outline = (steps = []) =>
+      steps.map(({ name, steps }) => (steps ? { [name]: outline(steps) } : name));
+    const read = (traced) => {
+      const { runs, problems } = readFiles({ ...report, ...traced, ...agent });
+      expect([runs.length, runs[0].tests.length, problems]).toEqual([1, 1, []]);
+      expect(runs[0].tests[0].usage).toMatchObject([{ inputTokens: 100 }]);
+      expect(JSON.stringify(runs)).not.toContain('hunter-two');
+      return runs[0].tests[0];
+    };
+
+    it('a call joins the step that was running, which keeps its own actions', () => {
+      const { steps, key } = read(trace);
+      expect(outline(steps)).toEqual([{ 'Enter the password': [{ 'Tap - Pay': ['Locate - Pay', 'Tap'] }] }]);
+      const [alone] = readFiles({ ...report, ...trace }).runs[0].tests;
+      expect(alone.steps[0].actions).toHaveLength(1);
+      expect([key, steps[0].actions]).toEqual([alone.key, alone.steps[0].actions]);
+    });
+
+    it("a call takes the place of the fixture's step around it", () => {
+      const lines = [call('w', 480, 1520, { method: 'test.step', title: 'ai-aiTap - "Pay"', parentId: 's' })];
+      const { steps } = read({ [Object.keys(trace)[0]]: runnerTrace({ start: start + 1000, lines }) });
+      expect(outline(steps)).toEqual([{ 'Enter the password': [{ 'Tap - Pay': ['Locate - Pay', 'Tap'] }] }]);
+    });
   });
 
   it('a report of another run stays its own', () => {
