@@ -12,19 +12,25 @@ async function exportFolder(parent, suite, runs) {
   const exporter = await startExporter([join(parent, suite), '--state-dir', tempDir()], { env: jaeger.env });
   const prometheus = await startPrometheus({ exporters: [exporter.url] });
   const spansNow = async () => (await jaeger.traces(suite)).flat();
-  await expect.poll(() => prometheus.value('sum(testrun_runs_total)')).toBe(runs);
-  await expect.poll(() => prometheus.value('sum(testrun_spans_pending)')).toBe(0);
-  await expect.poll(async () => (await spansNow()).filter((span) => !span.parentSpanId).length).toBe(runs);
+  // Queries ask about one good scrape, since a later one that times out would hide every series.
+  const isDone = `sum(testrun_runs_total) == ${runs} and sum(testrun_spans_pending) == 0`;
+  let time;
+  await expect
+    .poll(async () => (time = await prometheus.value(`max(timestamp(testrun_runs_total)) and (${isDone})`)))
+    .toBeDefined();
+  // Jaeger stores the spans of a request after it has answered, and in any order.
+  await expect.poll(spansNow).toHaveLength(await prometheus.value('sum(testrun_spans_sent_total)', time));
   const spans = await spansNow();
+  expect(spans.filter((span) => !span.parentSpanId)).toHaveLength(runs);
   return {
     spans,
     span: (name) => spans.find((span) => span.name === name),
     childrenOf: ({ spanId }) =>
       spans.filter((span) => span.parentSpanId === spanId).sort((a, b) => a.startTime - b.startTime),
-    value: (expression) => prometheus.value(`sum(testrun_${expression})`),
+    value: (expression) => prometheus.value(`sum(testrun_${expression})`, time),
     /** `{ 'label values': sum }`, without the zeros. */
     async by(labels, metric) {
-      const series = await prometheus.query(`sum by (${labels}) (testrun_${metric}) > 0`);
+      const series = await prometheus.query(`sum by (${labels}) (testrun_${metric}) > 0`, time);
       const keyOf = (found) =>
         labels
           .split(',')

@@ -47,7 +47,7 @@ async function startRig(now) {
       service.clock.advance(1000);
       return (await jaeger.traces('shop')).map((spans) => spans.length);
     };
-    await expect.poll(sizes, { timeout: 20_000 }).toEqual([service.spans().length]);
+    await expect.poll(sizes).toEqual([service.spans().length]);
     return (await jaeger.traces('shop'))[0];
   };
   return { service, delivered };

@@ -43,14 +43,14 @@ it("a change to a page that loses Midscene's cache raises the alert, which names
   shop.redesigned.push('the Sign in button', 'the Add to cart button');
   await record(3);
   await expect.poll(declines).toHaveLength(1);
-  const description = async () => (await declines())[0].annotations.description;
+  const description = async () => (await declines())[0]?.annotations.description;
   await expect.poll(description).toMatch(/replayed 50% .* down from 100%/);
   await expect.poll(description).toMatch(/The main loss is step "Locate - the (Sign in|Add to cart) button"/);
 
   const metrics = await service.metrics();
   expect(metrics.by('outcome', 'tests_total')).toMatchObject({ passed: 11, failed: 0 });
-  expect(await prometheus.value(`testrun_llm_model_tokens_total{model="${MODEL}",token_type="input"}`)).toBe(
-    shop.modelCalls * 1000,
-  );
+  await expect
+    .poll(() => prometheus.value(`testrun_llm_model_tokens_total{model="${MODEL}",token_type="input"}`))
+    .toBe(shop.modelCalls * 1000);
   expect(service.warnings()).toEqual([]);
 });

@@ -20,8 +20,8 @@ it.each(['http/protobuf', 'http/json', 'grpc'])(
     const exporter = await startExporter(args, { env });
     tui.press('Tab');
     await expect.poll(tui.screen).toMatch(/testrun +testrun_runs_total +Sum +7\b/);
-    expect(tui.screen()).toMatch(/testrun_test_duration_seconds +Histogram/);
-    expect(tui.screen()).toMatch(/testrun_last_run_timestamp_seconds +Gauge/);
+    await expect.poll(tui.screen).toMatch(/testrun_test_duration_seconds +Histogram/);
+    await expect.poll(tui.screen).toMatch(/testrun_last_run_timestamp_seconds +Gauge/);
     expect((await exporter.stop()).stderr).not.toContain('Cannot push');
   },
 );

@@ -28,7 +28,7 @@ describe("the Collector's OTLP receiver, in otel-tui", () => {
     tui.press('Enter');
     await expect.poll(tui.screen).toContain('left click');
     for (const text of ['run shop', 'Test basket', 'Open the basket', service.spans()[0].traceId]) {
-      expect(tui.screen()).toContain(text);
+      await expect.poll(tui.screen).toContain(text);
     }
   });
 

@@ -21,17 +21,15 @@ describe('real Prometheus', () => {
     await expect
       .poll(() => prometheus.value('testrun_cache_hit_ratio{suite="shop",window="last"}'))
       .toBe(4 / 6);
-    expect(
-      await prometheus.value('testrun_cache_used_steps_total / testrun_cache_eligible_steps_total'),
-    ).toBe(4 / 6);
-    expect(await prometheus.value('testrun_cache_replay_ratio{window="last"}')).toBe(2 / 6);
-    expect(await prometheus.value('histogram_quantile(0.5, testrun_test_duration_seconds_bucket)')).toBe(
-      3.75,
-    );
-    const [{ exemplars }] = await prometheus.api('query_exemplars', {
-      query: 'testrun_tests_total{outcome="failed"}',
-    });
-    expect(exemplars[0].labels.trace_id).toMatch(/^[\da-f]{32}$/);
+    await expect
+      .poll(() => prometheus.value('testrun_cache_used_steps_total / testrun_cache_eligible_steps_total'))
+      .toBe(4 / 6);
+    await expect.poll(() => prometheus.value('testrun_cache_replay_ratio{window="last"}')).toBe(2 / 6);
+    await expect
+      .poll(() => prometheus.value('histogram_quantile(0.5, testrun_test_duration_seconds_bucket)'))
+      .toBe(3.75);
+    const found = () => prometheus.api('query_exemplars', { query: 'testrun_tests_total{outcome="failed"}' });
+    await expect.poll(async () => (await found())[0]?.exemplars[0].labels.trace_id).toMatch(/^[\da-f]{32}$/);
   });
 
   it("scrapes the exporter's timings as OpenMetrics, and promtool passes them as text", async () => {
