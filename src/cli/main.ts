@@ -1,33 +1,6 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { AdminError } from '../admin/index.js';
-import { PushError } from '../ci/index.js';
-import { UsageError } from '../config/errors.js';
-import { VERSION } from '../config/version.js';
-import { StateError } from '../ledger/index.js';
-import { COMMANDS } from './commands/index.js';
-import { Failure } from './failure.js';
-import { outliveClosedPipes, printError } from './output.js';
-
-/** Their messages are for the user, and need no stack. */
-const USER_ERRORS = [UsageError, Failure, StateError, PushError, AdminError];
-
-const program = new Command('testrun-exporter')
-  .description('Turns test results into OpenTelemetry traces and Prometheus metrics.')
-  .version(VERSION)
-  .showHelpAfterError('(add --help for usage)')
-  .exitOverride();
-
-for (const addCommand of COMMANDS) addCommand(program);
+import { outliveClosedPipes } from './output.js';
+import { runProgram } from './program.js';
 
 outliveClosedPipes();
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof Error && USER_ERRORS.some((kind) => error instanceof kind)) {
-    printError(error.message.split('\n'));
-    process.exitCode = error instanceof UsageError ? 2 : 1;
-  } else throw error;
-}
+await runProgram(process.argv.slice(2));

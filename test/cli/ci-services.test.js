@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { detectCi } from '../../src/ci/detect.js';
 import { Environment } from '../../src/config/environment.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { playwrightReport, spec } from '../support/playwright.js';
 import { readFiles } from '../support/read.js';
@@ -154,7 +154,7 @@ it.each([
     'ci',
   ];
   for (const env of [{}, variables(FORK)])
-    expect(await runCli(args, { env: { ...token, ...env } })).toMatchObject({ code: 0 });
+    expect(await runCommand(args, { env: { ...token, ...env } })).toMatchObject({ code: 0 });
   const runs = (await central.metrics())
     .results()
     .filter(({ name, value }) => name === 'testrun_runs_total' && value > 0);
@@ -165,7 +165,10 @@ describe('export', () => {
   async function exported(env, args = [], files = {}) {
     const receiver = await startReceiver();
     const cwd = writeTree(tempDir(), { 'out/report.json': playwrightReport([spec('a')]), ...files });
-    const { stderr } = await runCli(['export', 'out', ...args], { cwd, env: { ...receiver.env, ...env } });
+    const { stderr } = await runCommand(['export', 'out', ...args], {
+      cwd,
+      env: { ...receiver.env, ...env },
+    });
     return { stderr, ...receiver.spans.find((span) => span.attributes['testrun.kind'] === 'run').attributes };
   }
 

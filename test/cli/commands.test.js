@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { inspectJson, runCli, startExporter } from '../support/cli.js';
+import { runCli, startExporter } from '../support/cli.js';
+import { inspectJson, runCommand } from '../support/command.js';
 import { PROJECT, tempDir, writeTree } from '../support/files.js';
 import { freePorts, startProcess, waitFor } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
@@ -95,7 +96,7 @@ describe('inspect', () => {
 
   it('exits with 1 for input that it cannot read, and still shows the rest', async () => {
     const cwd = project({ 'shop/bad/report.json': '{"id": "tpreport_x", ' });
-    const { code, stdout } = await runCli(['inspect', '--json', 'shop', 'nowhere'], { cwd });
+    const { code, stdout } = await runCommand(['inspect', '--json', 'shop', 'nowhere'], { cwd });
     expect(code).toBe(1);
     expect(JSON.parse(stdout)).toMatchObject({
       runs: [{}],
@@ -111,7 +112,7 @@ describe('check', () => {
   it('passes a working setup, and sends no span', async () => {
     const receiver = await startReceiver();
     const cwd = project({ 'c.yaml': 'watch: [{ path: shop }]' });
-    const { code, stdout } = await runCli(['check', '--config', 'c.yaml'], { cwd, env: receiver.env });
+    const { code, stdout } = await runCommand(['check', '--config', 'c.yaml'], { cwd, env: receiver.env });
     expect(code).toBe(0);
     expect(stdout).toMatch(/holds results: testpilot[^]*accepts traces/);
     expect([receiver.requests.length, receiver.spans]).toEqual([1, []]);
@@ -124,7 +125,7 @@ describe('check', () => {
       's/ledger.db': 'not a database, though long enough to be taken for one',
     });
     const env = { ...receiver.env, OTEL_EXPORTER_ZIPKIN_ENDPOINT: `http://127.0.0.1:${port}` };
-    const { code, stdout } = await runCli(['check', '--config', 'c.yaml'], { cwd, env });
+    const { code, stdout } = await runCommand(['check', '--config', 'c.yaml'], { cwd, env });
     expect(code).toBe(1);
     expect(stdout.split('\n').filter((line) => line.startsWith('FAIL'))).toEqual(
       ['gone does not exist', 'is damaged', 'check the credentials', 'ECONNREFUSED'].map((text) =>
@@ -144,7 +145,7 @@ describe('wrong usage', () => {
     [['serve', '--config', 'c.yaml'], 'c.yaml, line 2: unknown key "prot" in server'],
   ])('%j exits with 2', async (args, message) => {
     const cwd = project({ 'c.yaml': 'server:\n  prot: 1' });
-    expect(await runCli(args, { cwd })).toMatchObject({
+    expect(await runCommand(args, { cwd })).toMatchObject({
       code: 2,
       stdout: '',
       stderr: expect.stringContaining(message),

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { promptfooOutput, promptfooRow } from '../formats/support/agents.js';
 import { runAt, startReading } from '../server/api-client.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { CORPUS, describeShared, tempDir, writeTree } from '../support/files.js';
 import { sweepFiles } from '../support/halos.js';
 import { FALLBACK, outputFolder, pilotReport, pilotTest } from '../support/testpilot.js';
@@ -21,7 +21,7 @@ const trialsOf = (name, passes) =>
   Array.from({ length: 8 }, (_, trial) => ({ name, trial, outcome: outcomeOf(trial < passes) }));
 
 async function compare(...args) {
-  const { code, stdout, stderr } = await runCli(['compare', '--json', ...args]);
+  const { code, stdout, stderr } = await runCommand(['compare', '--json', ...args]);
   expect(code, stderr).toBe(0);
   return JSON.parse(stdout);
 }
@@ -206,7 +206,7 @@ describe('compare', () => {
       [[models, '--by', 'version'], 2, 'names its version'],
       [[models, tempDir()], 1, 'No results were found'],
     ])
-      expect(await runCli(['compare', ...args])).toMatchObject({
+      expect(await runCommand(['compare', ...args])).toMatchObject({
         code,
         stdout: '',
         stderr: expect.stringContaining(message),

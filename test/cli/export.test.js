@@ -1,12 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { iso, outputFolder, pilotReport, pilotTest, resultFiles, T0 } from '../support/testpilot.js';
 
 const folderOf = (files) => writeTree(tempDir(), files);
 const pilotFolder = (name) => folderOf(outputFolder('.', pilotReport(name, [pilotTest(name)])));
-const exportTo = (receiver, args, env) => runCli(['export', ...args], { env: { ...receiver.env, ...env } });
+const exportTo = (receiver, args, env) =>
+  runCommand(['export', ...args], { env: { ...receiver.env, ...env } });
 const rootsOf = ({ spans }) => spans.filter(({ attributes }) => attributes['testrun.kind'] === 'run');
 
 function expectOneSoundTrace({ spans }, outsideParent) {
@@ -92,7 +93,7 @@ describe('export', () => {
 
   it.each([
     [{ status: 401 }, '1h', 'Sent 0 of 10 spans'],
-    [{ status: 503 }, '1s', 'HTTP 503'],
+    [{ status: 503 }, '3s', 'HTTP 503'],
     [
       { body: { partialSuccess: { rejectedSpans: '3', errorMessage: 'too old' } } },
       '1h',

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runAt, startReading } from '../server/api-client.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { sweepFiles } from '../support/halos.js';
 import { junitCase, junitReport, junitSuite } from '../support/junit.js';
@@ -46,7 +46,7 @@ const EXPECTED = {
 };
 
 async function gate(args, env = TOKEN) {
-  const { code, stdout, stderr } = await runCli(['gate', '--json', ...args], { env });
+  const { code, stdout, stderr } = await runCommand(['gate', '--json', ...args], { env });
   return { code, stderr, ...(stdout && JSON.parse(stdout)) };
 }
 
@@ -54,7 +54,7 @@ async function startCentral(options) {
   const service = await startReading({ files: MAIN, env: TOKEN, ...options });
   const to = ['--to', service.url, '--suite', 'shop'];
   const push = async (...args) =>
-    expect((await runCli(['push', ...args, ...to], { env: TOKEN })).code).toBe(0);
+    expect((await runCommand(['push', ...args, ...to], { env: TOKEN })).code).toBe(0);
   return { ...service, to, push };
 }
 
@@ -93,7 +93,7 @@ describe('a pull request with three known failures, one flake and one new failur
     const answer = await gate(args, {});
     expect(answer).toMatchObject(blockedForOne);
     expect(statusesOf(answer)).toEqual(EXPECTED);
-    const { code, stdout } = await runCli(['gate', ...args], { env: { GITHUB_STEP_SUMMARY: summary } });
+    const { code, stdout } = await runCommand(['gate', ...args], { env: { GITHUB_STEP_SUMMARY: summary } });
     expect(code).toBe(3);
     const [, documented] = /```markdown\n([^]*?)```/.exec(readFileSync('docs/guides/gate.md', 'utf8'));
     expect(stdout.slice(0, documented.length)).toBe(documented);

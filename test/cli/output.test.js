@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { runCli, startCli, startExporter } from '../support/cli.js';
+import { startCli, startExporter } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 
@@ -16,7 +17,7 @@ const oddProject = () =>
 describe('control characters in the names of files and tests', () => {
   it.each(['inspect', 'check', 'export'])('are spelled out by %s', async (command) => {
     const { env } = await startReceiver();
-    const { code, stdout, stderr } = await runCli([command, 'shop'], { cwd: oddProject(), env });
+    const { code, stdout, stderr } = await runCommand([command, 'shop'], { cwd: oddProject(), env });
     expect(code).toBe(1);
     expect(stdout + stderr).toContain(`${SPELLED}.json`);
     expect(stdout + stderr).not.toMatch(UNPRINTABLE);
@@ -24,7 +25,7 @@ describe('control characters in the names of files and tests', () => {
 
   it('are escaped in JSON, which still gives the true path', async () => {
     const cwd = oddProject();
-    const { stdout } = await runCli(['inspect', '--json', 'shop'], { cwd });
+    const { stdout } = await runCommand(['inspect', '--json', 'shop'], { cwd });
     expect(stdout).not.toMatch(UNPRINTABLE);
     expect(JSON.parse(stdout).problems[0].path).toBe(join(cwd, 'shop', `${ODD}.json`));
   });

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { proxyFor } from '../../src/net/proxy.js';
 import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { playwrightReport, spec } from '../support/playwright.js';
 import { program } from '../support/programs.js';
@@ -15,9 +16,9 @@ import { startService } from '../support/service.js';
 
 const TOKEN = { TESTRUN_PUSH_TOKEN: 'push-token-1' };
 const results = () => writeTree(tempDir(), { 'report.json': playwrightReport([spec('pays')]) });
-const push = (url, env, ...args) =>
-  runCli(['push', results(), '--to', url, '--suite', 'shop', ...args], { env: { ...TOKEN, ...env } });
-const exportWith = (env) => runCli(['export', results()], { env });
+const pushArgs = (url) => ['push', results(), '--to', url, '--suite', 'shop'];
+const push = (url, env, ...args) => runCommand([...pushArgs(url), ...args], { env: { ...TOKEN, ...env } });
+const exportWith = (env) => runCommand(['export', results()], { env });
 
 function certificateFor(name) {
   const [cert, key] = ['cert.pem', 'key.pem'].map((file) => join(tempDir(), file));
@@ -79,9 +80,8 @@ describe('push', () => {
     const tls = certificateFor(name);
     const { url, port } = await startCentral(tls);
     const proxy = await startProxy(port);
-    expect(await push(url, { https_proxy: proxy.url, NODE_EXTRA_CA_CERTS: tls.cert })).toMatchObject({
-      code,
-    });
+    const env = { ...TOKEN, https_proxy: proxy.url, NODE_EXTRA_CA_CERTS: tls.cert };
+    expect(await runCli(pushArgs(url), { env })).toMatchObject({ code });
     expect(proxy.seen).toEqual([{ method: 'CONNECT', url: `127.0.0.1:${port}` }]);
   });
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { CORPUS, describeShared, PROJECT, tempDir, writeTree } from '../support/files.js';
 import { junitCase, junitReport, junitSuite, surefireClass } from '../support/junit.js';
 import { playwrightReport, spec } from '../support/playwright.js';
@@ -36,7 +36,7 @@ const pilotFolder = (name, tests, fields) =>
   );
 
 function push({ url }, folder, args = [], env = {}) {
-  return runCli(['push', folder, '--to', url, '--suite', 'shop', ...args], { env: { ...TOKEN, ...env } });
+  return runCommand(['push', folder, '--to', url, '--suite', 'shop', ...args], { env: { ...TOKEN, ...env } });
 }
 
 async function startCentral(config, now = T0 + MINUTE) {

@@ -5,7 +5,7 @@ import { parseConfig } from '../../src/config/file.js';
 import { parseCodeowners } from '../../src/config/owners/codeowners.js';
 import { ownerFinderOf } from '../../src/config/owners/index.js';
 import { resolveSettings } from '../../src/config/settings.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { playwrightReport, spec } from '../support/playwright.js';
 import { startService } from '../support/service.js';
@@ -143,7 +143,7 @@ describe('owners', () => {
       config: { owners: { rules: [{ suite: 'ci', owner: 'central' }] } },
     });
     const cwd = writeTree(folder(), { 'out/report.json': report });
-    await runCli(['push', 'out', '--to', central.url, '--suite', 'ci'], { cwd, env: TOKEN });
+    await runCommand(['push', 'out', '--to', central.url, '--suite', 'ci'], { cwd, env: TOKEN });
     expect(ownersIn(central)).toEqual(['qa@acme.test', owner, owner]);
   });
 

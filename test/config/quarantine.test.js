@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../src/config/file.js';
 import { matchesTest, quarantineOf } from '../../src/model/index.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 
 const TEST = { id: 'c41', name: 'cart.spec.ts › cart › adds an item [eu] (2)' };
@@ -62,7 +62,7 @@ describe('a quarantine', () => {
       { pattern: 'current', reason: 'b', until: '2999-01-01' },
     ];
     const cwd = writeTree(tempDir(), { 'c.yaml': { quarantine } });
-    const { code, stdout } = await runCli(['check', '--config', join(cwd, 'c.yaml')], { cwd });
+    const { code, stdout } = await runCommand(['check', '--config', join(cwd, 'c.yaml')], { cwd });
     expect([code, stdout.match(/warn The quarantine of [^,]*/g)]).toEqual([
       0,
       ['warn The quarantine of "old" ended on 2020-01-01'],

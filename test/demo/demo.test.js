@@ -11,8 +11,10 @@ import {
 } from '../../src/demo/index.js';
 import { roundOf } from '../../src/demo/round.js';
 import { runCli, startExporter } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { DAY, HOUR, manualClock, MINUTE, startService } from '../support/service.js';
+import { trial } from '../support/trials.js';
 
 const NOW = Date.parse('2026-11-02T09:30:00Z');
 const STOREFRONT = { suite: 'demo-storefront' };
@@ -164,7 +166,7 @@ describe('a demo that is left running', () => {
 describe('the demo command', () => {
   const runsOf = async (demo) => (await demo.metrics()).sum('runs_total', STOREFRONT);
 
-  it('keeps adding runs, leaves real data alone and cleans up after itself', async () => {
+  trial('keeps adding runs, leaves real data alone and cleans up after itself', async () => {
     const [temporary, home] = [tempDir(), tempDir()];
     writeTree(home, {
       'config.yaml': 'watch: [{ path: real }]\nstate_dir: state\n',
@@ -183,7 +185,7 @@ describe('the demo command', () => {
     const atStart = await runsOf(demo);
     await expect.poll(() => runsOf(demo), { interval: 250 }).toBeGreaterThan(atStart);
     expect((await demo.metrics()).sum('runs_total', { suite: 'real' })).toBeUndefined();
-    const push = await runCli(['push', 'real', '--to', demo.url, '--suite', 'real'], { cwd: home, env });
+    const push = await runCommand(['push', 'real', '--to', demo.url, '--suite', 'real'], { cwd: home, env });
     expect(push.code).toBe(1);
     expect(readdirSync(temporary)).toHaveLength(1);
 
@@ -192,7 +194,7 @@ describe('the demo command', () => {
     expect(readdirSync(home).sort()).toEqual(['config.yaml', 'real']);
   });
 
-  it('continues the history in --dir with a run dated now', async () => {
+  trial('continues the history in --dir with a run dated now', async () => {
     const dir = join(tempDir(), 'demo');
     const first = await startExporter(['--dir', dir, '--interval', '1h'], { command: 'demo' });
     expect(await runsOf(first)).toBe(31);

@@ -4,10 +4,11 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { PROJECT, tempDir, writeTree } from '../support/files.js';
 import { readPath } from '../support/read.js';
+import { casesToTry } from '../support/trials.js';
 import { inspectLog, inspectSample, promptfooOutput, promptfooRow } from './support/agents.js';
 import { archiveOf, zstdFrame } from './support/archive.js';
 
-const SETTINGS = { seed: 5, numRuns: 300 };
+const SETTINGS = { seed: 5, numRuns: casesToTry(300) };
 const example = (name) => JSON.parse(readFileSync(join(PROJECT, 'examples', name, 'results.json'), 'utf8'));
 const gradingResult = {
   tokensUsed: { prompt: 1 },

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ALLURE_START, allureContainer, allureFiles, allureResult as result } from '../support/allure.js';
 import { HOUR, manualClock, MINUTE, SECOND, startService } from '../support/service.js';
+import { casesToTry } from '../support/trials.js';
 import { ALLURE, counted } from './support/written.js';
 
 const FAILED = { status: 'failed' };
@@ -113,7 +114,7 @@ it('the files of a run give the same counts in any order', async () => {
   const entries = Object.entries(ALLURE);
   for (const order of fc.sample(fc.shuffledSubarray(entries, { minLength: entries.length }), {
     seed: 3,
-    numRuns: 8,
+    numRuns: casesToTry(8),
   })) {
     const service = await start({ clock: manualClock(Date.parse('2026-11-19T13:48:30Z')) });
     for (const entry of order) await service.land(Object.fromEntries([entry]));

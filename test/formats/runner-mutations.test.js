@@ -6,6 +6,7 @@ import { junitCase, junitReport, junitSuite } from '../support/junit.js';
 import { mutate, mutations } from '../support/mutations.js';
 import { reportedRun, traceZip } from '../support/playwright.js';
 import { readPath } from '../support/read.js';
+import { casesToTry } from '../support/trials.js';
 
 const { json, ctrf, trace } = reportedRun();
 const contentOf = (files) => Object.values(files)[0];
@@ -30,6 +31,6 @@ describe('a mutated file', () => {
       // readPath checks each run against the model; an unexpected throw becomes this message.
       for (const { message } of readPath(root).problems) expect(message).not.toMatch(/could not make sense/);
     });
-    fc.assert(property, { seed: 5, numRuns: 300 });
+    fc.assert(property, { seed: 5, numRuns: casesToTry(300) });
   });
 });

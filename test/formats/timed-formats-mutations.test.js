@@ -5,6 +5,7 @@ import { expect, it } from 'vitest';
 import { PROJECT, tempDir, writeTree } from '../support/files.js';
 import { mutate, mutations } from '../support/mutations.js';
 import { readPath } from '../support/read.js';
+import { casesToTry } from '../support/trials.js';
 
 const SAMPLES = [
   ['robot', 'output.xml'],
@@ -22,5 +23,5 @@ it.each(SAMPLES)('a mutated %s file, %s, gives a valid result or a named cause',
     // readPath checks each run against the model; an unexpected throw becomes this message.
     for (const { message } of readPath(root).problems) expect(message).not.toMatch(/could not make sense/);
   });
-  fc.assert(property, { seed: 5, numRuns: 150 });
+  fc.assert(property, { seed: 5, numRuns: casesToTry(150) });
 });

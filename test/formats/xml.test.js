@@ -3,6 +3,7 @@ import { runCli } from '../support/cli.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { junitCase, junitReport, junitSuite } from '../support/junit.js';
 import { readFiles } from '../support/read.js';
+import { trial } from '../support/trials.js';
 
 const CHUNK = 64 * 1024;
 const LOG_LINE = '{"level":"info","tags":["a","b"],"page":"<p>café – 1</p>","query":"a=1&b=2"}\n';
@@ -50,23 +51,19 @@ describe('a file that is read in pieces', () => {
   });
 });
 
-it.each([
+trial.each([
   ['one escaped log', 1, () => escaped(LOG_LINE)],
   ['one log as CDATA', 1, () => LOG_LINE, (log) => `<![CDATA[${log}]]>`],
   ['one log of a single line', 1, () => escaped(LOG_LINE.trim())],
   ['a log for each test', 3000, () => escaped(LOG_LINE)],
-])(
-  'reads 18 MB in %s with a heap of 64 MiB',
-  async (_, count, line, wrap = (log) => log) => {
-    const body = output(wrap(logOf(18e6 / count, line())));
-    const cases = Array.from({ length: count }, (_, at) => junitCase(`a long enough name ${at}`, {}, body));
-    const dir = writeTree(tempDir(), {
-      'junit.xml': junitReport(junitSuite([...cases, junitCase('last', {}, '<failure/>')])),
-    });
-    const env = { NODE_OPTIONS: '--max-old-space-size=64' };
-    const { code, stdout, stderr } = await runCli(['inspect', dir], { env });
-    expect(code, stderr).toBe(0);
-    expect(stdout).toContain(`Tests: ${count + 1} (${count} passed, 1 failed)`);
-  },
-  60_000,
-);
+])('reads 18 MB in %s with a heap of 64 MiB', async (_, count, line, wrap = (log) => log) => {
+  const body = output(wrap(logOf(18e6 / count, line())));
+  const cases = Array.from({ length: count }, (_, at) => junitCase(`a long enough name ${at}`, {}, body));
+  const dir = writeTree(tempDir(), {
+    'junit.xml': junitReport(junitSuite([...cases, junitCase('last', {}, '<failure/>')])),
+  });
+  const env = { NODE_OPTIONS: '--max-old-space-size=64' };
+  const { code, stdout, stderr } = await runCli(['inspect', dir], { env });
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain(`Tests: ${count + 1} (${count} passed, 1 failed)`);
+});

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { reportOn, RunCache } from '../../src/history/index.js';
 import { openLedgerToRead } from '../../src/ledger/index.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { describeShared, SHARED } from '../support/files.js';
 import { DAY, HOUR, manualClock, startService } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
@@ -14,7 +14,8 @@ const CACHE_FALL = ['cache', 0.892, 0.733, 'c10'];
 
 const start = (files, more = {}) => startService({ files, clock: manualClock(T0 + 200 * DAY), ...more });
 const suiteOf = async ({ url }) => (await (await fetch(`${url}/api/v1/suites`)).json()).suites[0];
-const admin = ({ settings }, ...args) => runCli(['admin', ...args, '--state-dir', settings.stateDirectory]);
+const admin = ({ settings }, ...args) =>
+  runCommand(['admin', ...args, '--state-dir', settings.stateDirectory]);
 
 function briefly(declines) {
   const figure = (level) => Number(level.toFixed(3));
@@ -261,7 +262,7 @@ describe('a held decline', () => {
       /^Would accept .* with 1 decline\.\nThe replay ratio went from 89\.2% to 73\.3%, .* c10\./,
     );
     expect(await alerting(service)).toEqual([CACHE_FALL]);
-    const before = Date.now();
+    const before = Date.now() - 1;
     expect((await admin(service, 'accept', 'shop')).stdout).toMatch(/^Done: accept/);
     expect(await suiteOf(service)).toMatchObject({ declines: [], lostSteps: [] });
     expect(await pastOf(service, [before, Date.now()])).toEqual([[CACHE_FALL], []]);

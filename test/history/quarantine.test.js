@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { DAY, manualClock, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
 import { plainTests, span } from './decline-stories.js';
@@ -96,7 +96,7 @@ it('admin accept ends a rise of site errors, after which a further rise is one o
       since.first.commit,
     ]);
   expect(await rises()).toEqual([[0, 5 / 21, 'c5']]);
-  const { stdout } = await runCli([
+  const { stdout } = await runCommand([
     'admin',
     'accept',
     'shop',

@@ -2,11 +2,13 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fail, pass, runFile, statesOn, story } from '../history/support.js';
-import { runCli, startCli, startExporter } from '../support/cli.js';
+import { startCli, startExporter } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { junitCase, junitReport, junitSuite, STAMP_MS } from '../support/junit.js';
 import { DAY, HOUR, manualClock, MINUTE, SECOND, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
+import { describeTrial } from '../support/trials.js';
 
 const TOKEN = 'a-token-for-these-tests';
 const env = { TESTRUN_PUSH_TOKEN: TOKEN };
@@ -100,7 +102,7 @@ describe('the caps', () => {
     expect((await push(service, runFile(2, [pass('pay')]), 'suite=blog')).runs[0].folded).toEqual(['suite']);
     expect((await service.metrics()).by('suite', 'tests_total')).toEqual({ shop: 2, __other__: 1 });
     expect(service.warnings()).toEqual([expect.stringMatching(/label_set_limit .* "blog"/)]);
-    const pushed = await runCli(
+    const pushed = await runCommand(
       ['push', writeTree(tempDir(), runFile(3, [pass('pay')])), '--to', service.url, '--suite', 'blog'],
       { env },
     );
@@ -218,7 +220,7 @@ describe('a run with a file for each class', () => {
   });
 });
 
-describe('a file that ends the process', () => {
+describeTrial('a file that ends the process', () => {
   /** Stands for any reader that runs out of memory: whichever process parses that file is killed. */
   const FATAL = `
     const { parse } = JSON;

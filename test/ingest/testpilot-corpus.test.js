@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { runCli, startExporter } from '../support/cli.js';
+import { startExporter } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { CORPUS, describeShared, tempDir } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { startService } from '../support/service.js';
@@ -13,7 +14,7 @@ describeShared('the TestPilot corpus', () => {
   );
 
   it.each(cases)('gives the figures of %s through inspect', async (name, expected) => {
-    const { code, stdout } = await runCli(['inspect', '--json', join(root, name)]);
+    const { code, stdout } = await runCommand(['inspect', '--json', join(root, name)]);
     const { runs, problems } = JSON.parse(stdout);
     const tests = runs.flatMap((run) => run.tests);
     const steps = tests.flatMap((test) => test.steps);
@@ -69,7 +70,7 @@ describeShared('the TestPilot corpus', () => {
       (await exporter.metrics({ accept: 'application/openmetrics-text' })).text,
       ...readdirSync(state).map((name) => readFileSync(join(state, name), 'latin1')),
       JSON.stringify([receiver.requests, await exporter.stop()]),
-      JSON.stringify([await runCli(['inspect', root]), await runCli(['inspect', '--json', root])]),
+      JSON.stringify([await runCommand(['inspect', root]), await runCommand(['inspect', '--json', root])]),
     ];
     expect(receiver.spans.length).toBeGreaterThan(300);
     expect(outputs.filter((output) => output.includes('c4n4ry'))).toEqual([]);

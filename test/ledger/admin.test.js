@@ -5,12 +5,14 @@ import { describe, expect, it } from 'vitest';
 import { countersOn, fail, pass, runFile, statesOn, story } from '../history/support.js';
 import { startReading } from '../server/api-client.js';
 import { runCli, startExporter } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { HOUR } from '../support/service.js';
+import { describeTrial } from '../support/trials.js';
 
 const stateOf = ({ home }) => join(home, 'state');
-const admin = (service, ...args) => runCli(['admin', ...args, '--state-dir', stateOf(service)]);
+const admin = (service, ...args) => runCommand(['admin', ...args, '--state-dir', stateOf(service)]);
 const broken = story({ pay: '✓✓✓✓✗' });
 
 describe('forget-run', () => {
@@ -165,7 +167,7 @@ it('redact leaves no byte of a secret in the state of a running exporter, and ke
   ]).toEqual([4, 4, 2]);
 });
 
-describe('after a crash', () => {
+describeTrial('after a crash', () => {
   /** A backup of two runs, made by `backUp`, and a state of four whose process was killed. */
   async function crashed(backUp) {
     const home = tempDir();

@@ -13,6 +13,7 @@ import { parseMetrics } from '../support/metrics-text.js';
 import { startReceiver } from '../support/receiver.js';
 import { HOUR, manualClock, startService } from '../support/service.js';
 import { pilotReport, pilotTest } from '../support/testpilot.js';
+import { describeTrial } from '../support/trials.js';
 
 const read = (path) => readFileSync(join(import.meta.dirname, 'fixtures', path));
 const { 'config.yaml': configFile, ...results } = unzipSync(read('results.zip'));
@@ -83,7 +84,7 @@ describe.each(Array.from({ length: STATE_VERSION }, (_, index) => index + 1))(
   },
 );
 
-describe('an upgrade from version 1', () => {
+describeTrial('an upgrade from version 1', () => {
   const COPIES = 30_000;
 
   /** The fixture, with so many more executions of one test that an upgrade takes a while. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { openLedger, openLedgerToRead } from '../../src/ledger/index.js';
 import { writeHistory } from '../../src/metrics/backfill/index.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { filesOf, tempDir } from '../support/files.js';
 import { figuresOf, runEnding } from '../support/grafana-runs.js';
 import { parseMetrics } from '../support/metrics-text.js';
@@ -160,7 +160,7 @@ describe('the history', () => {
 
 describe('the backfill command', () => {
   const command = ({ settings }, ...args) =>
-    runCli(['backfill', '--state-dir', settings.stateDirectory, ...args]);
+    runCommand(['backfill', '--state-dir', settings.stateDirectory, ...args]);
 
   it('prints history beside a running exporter, with the given labels on every series', async () => {
     const labels = ['--label', 'job=testrun', '--label', 'instance=a="b":9464'];
@@ -199,7 +199,7 @@ describe('the backfill command', () => {
 
   it('fails where there is no state, or the first catch-up has not ended', async () => {
     const directory = join(tempDir(), 'state');
-    const run = () => runCli(['backfill', '--state-dir', directory]);
+    const run = () => runCommand(['backfill', '--state-dir', directory]);
     expect(await run()).toMatchObject({
       code: 1,
       stdout: '',

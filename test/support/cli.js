@@ -18,10 +18,6 @@ export function runCli(args, options) {
   return startCli(args, options).exited;
 }
 
-export async function inspectJson(...args) {
-  return JSON.parse((await runCli(['inspect', '--json', ...args])).stdout);
-}
-
 /** `serve` as its own process on loopback, once it is ready. Give it a `--state-dir`, or a `cwd` to make one in. */
 export async function startExporter(args, { command = 'serve', ...options } = {}) {
   const port = args.includes('--port') ? [] : ['--port', '0'];

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { idOf } from '../../src/model/index.js';
-import { runCli } from '../support/cli.js';
+import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, MINUTE, startService } from '../support/service.js';
@@ -105,7 +105,7 @@ describe('a backend that refuses everything', () => {
   it('ends an export at once, with the cause', async () => {
     const receiver = await startReceiver({ answer: refuseAll });
     const folder = writeTree(tempDir(), runOf('r', ['a']));
-    expect(await runCli(['export', folder, '--timeout', '1h'], { env: receiver.env })).toMatchObject({
+    expect(await runCommand(['export', folder, '--timeout', '1h'], { env: receiver.env })).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/Sent 0 of 10 spans.*HTTP 400/),
     });

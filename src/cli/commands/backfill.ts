@@ -8,6 +8,7 @@ import { labelNameFault } from '../../metrics/index.js';
 import { codeOf, messageOf, parseDuration, parseTime } from '../../model/index.js';
 import { Failure } from '../failure.js';
 import { CONFIG_OPTION, STATE_OPTION } from '../options.js';
+import { printError } from '../output.js';
 
 interface BackfillFlags extends Flags {
   label?: string[];
@@ -77,7 +78,7 @@ async function backfill(flags: BackfillFlags): Promise<void> {
     checkLedger(ledger, labels);
     const missing = TARGET_LABELS.filter((name) => !(name in labels));
     if (missing.length > 0)
-      console.error(`Without --label for ${missing.join(' and ')}, this will not join the scraped series.`);
+      printError(`Without --label for ${missing.join(' and ')}, this will not join the scraped series.`);
     const options = { ...period, everySeries: flags.everySeries ?? false, labels, gauges };
     await pipeline(writeHistory(ledger, options), process.stdout, { end: false });
   } catch (error) {
