@@ -3,7 +3,7 @@ import { benchmarkFiles, browserAgentFiles, conversationFiles } from './agents.j
 import { sweepFiles } from './halos.js';
 import { unitTestFiles } from './junit.js';
 import { checkoutFiles } from './playwright.js';
-import { DAY_MS, type DemoFile, type Round, roundOf } from './round.js';
+import { COMMIT_IN_PATH, DAY_MS, type DemoFile, type Round, roundOf } from './round.js';
 import { storefrontFiles } from './testpilot.js';
 
 interface Suite {
@@ -18,9 +18,9 @@ const SUITES: Record<string, Suite> = {
   'demo-storefront': {
     every: 1,
     filesOf: storefrontFiles,
-    watch: { model: 'agent-large', test_duration_limit: '60s' },
+    watch: { ...COMMIT_IN_PATH, model: 'agent-large', test_duration_limit: '60s' },
   },
-  'demo-orders-api': { every: 1, filesOf: unitTestFiles },
+  'demo-orders-api': { every: 1, filesOf: unitTestFiles, watch: COMMIT_IN_PATH },
   'demo-safety-2d': { every: 3, filesOf: (round, suite) => sweepFiles(round, suite, false) },
   'demo-safety-3d': { every: 3, filesOf: (round, suite) => sweepFiles(round, suite, true) },
   'demo-browser-agent': { every: 1, filesOf: browserAgentFiles },

@@ -1,5 +1,5 @@
 // An ordinary unit test suite, with a flaky test, a skipped one, a bad build and a test that grows slower.
-import { type DemoFile, during, inTurn, iso, type Round, stamp, totalMs } from './round.js';
+import { type DemoFile, during, inTurn, iso, reportFolderOf, type Round, totalMs } from './round.js';
 
 const CLASSES = {
   'orders.PricingTest': ['addsTax', 'roundsToCents', 'appliesBulkDiscount', 'convertsCurrency'],
@@ -41,5 +41,5 @@ export function unitTestFiles(round: Round, suite: string): DemoFile[] {
     ...lines,
     '</testsuites>\n',
   ].join('\n');
-  return [{ path: `${suite}/${stamp(round.time)}/junit.xml`, content, mtimeMs: round.time }];
+  return [{ path: `${reportFolderOf(suite, round)}/junit.xml`, content, mtimeMs: round.time }];
 }

@@ -62,6 +62,11 @@ export const iso = (time: number): string => new Date(time).toISOString();
 /** Such as 20261102-020000, so that names sort by time. */
 export const stamp = (time: number): string => iso(time).slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
 
+/** For formats that name no commit. The watch entry reads it back with `COMMIT_IN_PATH`. */
+export const reportFolderOf = (suite: string, { time, commit }: Round): string =>
+  `${suite}/${stamp(time)}/${commit}`;
+export const COMMIT_IN_PATH = { path_pattern: '*/{commit}/*' };
+
 export const slug = (name: string): string => name.toLowerCase().replace(/\W+/g, '-');
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

@@ -5,7 +5,8 @@ import {
   inTurn,
   iso,
   jsonFile,
-  type Random,
+  Random,
+  reportFolderOf,
   type Round,
   slug,
   stamp,
@@ -42,6 +43,18 @@ const JOURNEYS = {
 };
 
 const FLAKY_TEST = 'Track an order';
+const BROKEN_TEST = 'Apply a coupon';
+const FIXED_TEST = 'Change the address';
+
+/** The act in which a redesign reaches each step, and what its cache does until the tests are recorded afresh. */
+const REDESIGNED: Record<string, [act: number, use: keyof typeof CACHE_USE]> = {
+  'Dismiss the cookie notice': [-4, 'fellBack'],
+  'Open the sign-in page': [-4, 'missed'],
+  'Enter the account details': [-4, 'missed'],
+  'Open the account menu': [-1, 'missed'],
+  'Open the orders': [-1, 'missed'],
+};
+const LAST_REDESIGNED_ACT = 8;
 
 interface Failure {
   failureReasonCategory: string;
@@ -80,21 +93,23 @@ function failureOf(title: string, round: Round): Failure | undefined {
     failureReasonCategory,
     explanation,
   });
-  if (title === 'Apply a coupon' && during(round, -2, 8))
+  if (title === BROKEN_TEST && during(round, -2, 8))
     return fail('element_not_found', 'The new checkout has no Apply button beside the coupon field.');
-  if (title === 'Change the address' && during(round, -17, -3))
+  if (title === FIXED_TEST && during(round, -17, -3))
     return fail('application_error', 'Saving the address answered with "Something went wrong".');
   if (title === FLAKY_TEST && (Math.abs(round.act % 4) === 2 || round.random.chance(0.1)))
     return fail('timeout', 'The tracking map was still loading after 30 seconds.');
   return undefined;
 }
 
-function cacheUseOf(title: string, round: Round): keyof typeof CACHE_USE {
-  if (title.startsWith('Verify')) return 'assertion';
-  if (title.startsWith('Fetch')) return 'usedTools';
-  // The redesign reaches more pages with each round, until the tests are recorded afresh.
-  const spoiled = during(round, -4, 8) ? Math.min(0.55, 0.13 * (round.act + 5)) : 0.04;
-  if (round.random.chance(spoiled)) return round.random.pick(['missed', 'missed', 'fellBack']);
+function cacheUseOf(step: string, test: string, round: Round): keyof typeof CACHE_USE {
+  if (step.startsWith('Verify')) return 'assertion';
+  if (step.startsWith('Fetch')) return 'usedTools';
+  const [act = Infinity, use = 'missed'] = REDESIGNED[step] ?? [];
+  if (during(round, act, LAST_REDESIGNED_ACT)) return use;
+  // In a test that fails, a stray miss would be the first difference from its last pass.
+  if ([FLAKY_TEST, BROKEN_TEST, FIXED_TEST].includes(test)) return 'replayed';
+  if (round.random.chance(0.04)) return round.random.pick(['missed', 'missed', 'fellBack']);
   return round.random.chance(0.01) ? 'retried' : 'replayed';
 }
 
@@ -113,12 +128,14 @@ function actionsOf(title: string, isReplayed: boolean, random: Random): Timed[] 
     ? [click(), action('type', 'type', 500, 1400, { text: 'synthetic input' })]
     : [click()];
   if (isReplayed) return work;
-  const wait = random.chance(0.4) ? [action('wait', 'wait', 1000, 3000)] : [];
-  return [look, ...wait, ...(random.chance(0.25) ? [click()] : []), ...work];
+  // The agent goes about a step in the same way each time.
+  const habit = new Random(title);
+  const wait = habit.chance(0.4) ? [action('wait', 'wait', 1000, 3000)] : [];
+  return [look, ...wait, ...(habit.chance(0.25) ? [click()] : []), ...work];
 }
 
-function planStep(title: string, round: Round, failure?: Failure): PlannedStep {
-  const use = failure ? 'fellBack' : cacheUseOf(title, round);
+function planStep(title: string, test: string, round: Round, failure?: Failure): PlannedStep {
+  const use = failure ? 'fellBack' : cacheUseOf(title, test, round);
   const actions = actionsOf(title, use === 'replayed', round.random);
   if (failure?.failureReasonCategory === 'timeout')
     actions.push({ ms: 30_000, fields: { type: 'wait', name: 'wait' } });
@@ -141,8 +158,8 @@ function planTest(title: string, journey: string, round: Round): Timed & { steps
   const failure = failureOf(title, round);
   const steps = `${OPENING}; ${journey}`
     .split('; ')
-    .map((step, index, all) => planStep(step, round, index === all.length - 1 ? failure : undefined));
-  if (!failure) steps.push(planStep('Verify that the page confirms it', round));
+    .map((step, index, all) => planStep(step, title, round, index === all.length - 1 ? failure : undefined));
+  if (!failure) steps.push(planStep('Verify that the page confirms it', title, round));
   const [ms, llmMs] = [totalMs(steps), sum(steps.map((step) => step.llmMs))];
   const id = `tptest_${slug(title)}`;
   const fields = {
@@ -185,6 +202,10 @@ export function storefrontFiles(round: Round, suite: string): DemoFile[] {
     }));
   const fields = { id: `tpreport_${stamp(round.time)}`, title: 'Synthetic storefront', tests };
   return [
-    jsonFile(`${suite}/${stamp(round.time)}/report.json`, timed({ ms, fields }, round.time - ms), round.time),
+    jsonFile(
+      `${reportFolderOf(suite, round)}/report.json`,
+      timed({ ms, fields }, round.time - ms),
+      round.time,
+    ),
   ];
 }

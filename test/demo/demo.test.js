@@ -41,7 +41,8 @@ describe('the generated history', () => {
     const dir = tempDir();
     writeDemoFiles(dir, generateHistory({ now: NOW, days: 1 }));
     const folder = join(dir, STOREFRONT.suite);
-    const times = readdirSync(folder).map((run) => statSync(join(folder, run, 'report.json')).mtimeMs);
+    const reports = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('report.json'));
+    const times = reports.sort().map((path) => statSync(join(folder, path)).mtimeMs);
     expect(times).toEqual([NOW - DAY, NOW]);
   });
 
@@ -119,6 +120,27 @@ describe('the generated history', () => {
       flaky: 1,
     });
     expect([...metrics.all('broken_tests', suite), ...metrics.all('slowdown_seconds', suite)]).toEqual([]);
+  });
+
+  it('spoils the cache from one commit on, and breaks the coupon at its own step', async () => {
+    const service = await serveHistory(STOREFRONT.suite);
+    const commitOf = (round) => roundOf(1, round, NOW).commit;
+    const metrics = await service.metrics();
+    const [decline] = metrics.all('decline_start_timestamp_seconds', { decline: 'cache' });
+    expect(decline.labels.first_commit).toBe(commitOf(-4));
+    const lost = metrics.all('cache_lost_step_tests').sort((a, b) => b.value - a.value);
+    expect(lost.slice(0, 3)).toMatchObject(
+      Array(3).fill({ value: 16, labels: { first_commit: commitOf(-4) } }),
+    );
+    expect(lost.slice(0, 3).map(({ labels }) => labels.step)).toContain(decline.labels.step);
+
+    const [broken] = metrics.all('broken_failure_streak');
+    expect(broken.labels).toMatchObject({ first_commit: commitOf(-2), last_pass_commit: commitOf(-3) });
+    const differences = service
+      .spans()
+      .filter(({ name, attributes }) => name === 'Apply a coupon' && attributes['testrun.failure.cause'])
+      .map(({ attributes }) => attributes['testrun.failure.first_difference']);
+    expect(differences).toEqual(Array(6).fill('Apply the coupon'));
   });
 
   it('recovers and declines again in later rounds', () => {

@@ -331,6 +331,6 @@ describe('the dashboards', () => {
   });
 });
 
-const storefront = HISTORY.filter(({ path }) => /^demo-storefront\/[^/]+\/report\.json$/.test(path)).map(
+const storefront = HISTORY.filter(({ path }) => /^demo-storefront\/.+\/report\.json$/.test(path)).map(
   ({ content }) => JSON.parse(content),
 );
