@@ -49,10 +49,12 @@ it('alerts on a silent judge, a promoted case and site errors until each is mend
 });
 
 describeShared('the corpus', () => {
-  async function alertsAfter(...folders) {
+  const CORPUS_TIME = Date.parse('2026-12-26T00:00:00Z');
+
+  async function alertsAfter(folder) {
     const dir = tempDir();
-    for (const folder of folders) cpSync(join(CORPUS, folder), dir, { recursive: true });
-    const service = await startService({ dir, clock: manualClock(Date.parse('2026-12-26T00:00:00Z')) });
+    cpSync(join(CORPUS, folder), dir, { recursive: true });
+    const service = await startService({ dir, clock: manualClock(CORPUS_TIME) });
     return alertsOn([(await service.metrics()).samples], ['thresholds', 'safety', 'agents'])[0];
   }
   const namesOf = (alerts) => alerts.map(({ alertname }) => alertname.replace('Testrun', '')).sort();
@@ -65,13 +67,37 @@ describeShared('the corpus', () => {
     expect(namesOf(await alertsAfter(`evaluations/${name}`))).toEqual(expected);
   });
 
-  it('keeps the critical alerts of mixed-3d after psf-feed-dead', async () => {
-    const before = await alertsAfter('halos/mixed-3d');
-    const after = await alertsAfter('halos/mixed-3d', 'halos/psf-feed-dead');
-    const critical = (alerts) =>
-      namesOf(alerts.filter(({ severity, scenario }) => severity === 'critical' && scenario === 'in-roi'));
-    expect(critical(before)).toEqual(['UnmuteIncorrect', 'UnmuteNever', 'UnmuteSlow']);
-    expect(critical(after)).toEqual(critical(before));
-    expect(namesOf(after)).toContain('ScenarioUntrusted');
+  it('keeps the critical alerts of mixed-3d through psf-feed-dead, and tells only of the dead rig', async () => {
+    const CRITICAL = ['UnmuteIncorrect', 'UnmuteNever', 'UnmuteSlow'];
+    const dir = tempDir();
+    cpSync(join(CORPUS, 'halos/mixed-3d'), dir, { recursive: true });
+    const story = await startStory({ rules: ['thresholds', 'safety'], dir, clock: manualClock(CORPUS_TIME) });
+    const inRoi = (name) => story.sent(name).filter(({ labels }) => labels.scenario === 'in-roi');
+    const standing = async () =>
+      (await story.prometheus.api('alerts')).alerts.filter(
+        ({ labels }) => labels.scenario === 'in-roi' && labels.severity === 'critical',
+      );
+    await expect
+      .poll(() => CRITICAL.map((name) => inRoi(name)[0]?.status))
+      .toEqual(CRITICAL.map(() => 'firing'));
+    const before = await standing();
+    expect(namesOf(before.map(({ labels }) => labels))).toEqual(CRITICAL);
+    expect(inRoi('ScenarioUntrusted')).toEqual([]);
+
+    cpSync(join(CORPUS, 'halos/psf-feed-dead'), dir, { recursive: true });
+    await story.land({});
+    await expect
+      .poll(() => inRoi('ScenarioUntrusted')[0]?.annotations.description)
+      .toMatch(/psf_feed_dead.* untrusted since .* stands\.$/);
+    const after = await standing();
+    const identities = (alerts) =>
+      alerts.map(({ labels, activeAt }) => `${labels.alertname} ${activeAt}`).sort();
+    expect(identities(after)).toEqual(identities(before));
+    for (const { annotations } of after) {
+      expect(annotations.description).toContain('so this verdict stands');
+      expect(await pageAt(annotations.description.split(' ').at(-1))).toContain('scn_');
+      expect(spanAt(story.service, annotations.trace_url).name).toMatch(/^scn_/);
+    }
+    expect(CRITICAL.flatMap(inRoi).filter(({ status }) => status !== 'firing')).toEqual([]);
   });
 });
