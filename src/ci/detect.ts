@@ -11,7 +11,7 @@ export interface CiJob extends Pick<ServiceJob, 'runId' | 'attempt' | 'shard'> {
 }
 
 /** The user's word, which beats the CI service's. */
-export interface StatedRevision {
+export interface StatedRef {
   branch?: string;
   commit?: string;
   defaultBranch?: string;
@@ -73,7 +73,7 @@ export function looksLikeCi(env: Environment): boolean {
   return isSet(env, 'CI', 'CONTINUOUS_INTEGRATION', 'BUILD_NUMBER', 'BUILD_ID');
 }
 
-export function detectCi(env: Environment, stated: StatedRevision = {}): CiJob | undefined {
+export function detectCi(env: Environment, stated: StatedRef = {}): CiJob | undefined {
   const own = OWN_READERS.find(({ markers }) => isSet(env, ...markers));
   const found = own ? own.read(env) : otherService(env);
   if (!found && (stated.branch ?? stated.commit) === undefined) return undefined;

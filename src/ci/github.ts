@@ -21,7 +21,7 @@ const eventSchema = z.object({
 });
 
 type GithubEvent = z.output<typeof eventSchema>;
-type Revision = Pick<ServiceJob, 'branch' | 'commit' | 'isOffBranch'>;
+type GitRef = Pick<ServiceJob, 'branch' | 'commit' | 'isOffBranch'>;
 
 const PROPOSAL_EVENT = /^(pull_request|merge_group)/;
 
@@ -35,7 +35,7 @@ function readEvent(path: string | undefined): GithubEvent {
 }
 
 /** The variables of a `workflow_run` describe the default branch, whatever the workflow before it tested. */
-function triggeringRevision({ workflow_run: run }: GithubEvent, repository: string | undefined): Revision {
+function triggeringRef({ workflow_run: run }: GithubEvent, repository: string | undefined): GitRef {
   if (!run) return { isOffBranch: true };
   const isFork = repository !== undefined && (run.head_repository?.full_name ?? repository) !== repository;
   return {
@@ -45,10 +45,10 @@ function triggeringRevision({ workflow_run: run }: GithubEvent, repository: stri
   };
 }
 
-function revisionOf(env: Environment, event: GithubEvent): Revision {
+function gitRefOf(env: Environment, event: GithubEvent): GitRef {
   const [kind = '', ref = '', sha] = ['EVENT_NAME', 'REF', 'SHA'].map((key) => env.get(`GITHUB_${key}`));
   if (kind === 'workflow_run')
-    return triggeringRevision(event, event.repository?.full_name ?? env.get('GITHUB_REPOSITORY'));
+    return triggeringRef(event, event.repository?.full_name ?? env.get('GITHUB_REPOSITORY'));
   // A comment on a pull request names neither its branch nor its commit.
   if (event.issue) return { branch: `pull/${event.issue.number}`, isOffBranch: true };
   const head = event.pull_request?.head;
@@ -67,7 +67,7 @@ export function github(env: Environment): ServiceJob {
   const attempt = Number(env.get('GITHUB_RUN_ATTEMPT') ?? 1);
   const runUrl = repositoryUrl && id && `${repositoryUrl}/actions/runs/${id}`;
   const event = readEvent(env.get('GITHUB_EVENT_PATH'));
-  const revision = revisionOf(env, event);
+  const revision = gitRefOf(env, event);
   const isScheduled = env.get('GITHUB_EVENT_NAME') === 'schedule';
   return {
     provider: 'github',

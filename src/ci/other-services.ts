@@ -69,7 +69,7 @@ const CORRECTIONS: Record<string, ((env: Environment, found: CiEnv) => ServiceJo
   woodpecker: (env) => ({ defaultBranch: env.get('CI_REPO_DEFAULT_BRANCH') }),
 };
 
-function ask(env: Environment): CiEnv | undefined {
+function askEnvCi(env: Environment): CiEnv | undefined {
   // env-ci takes "false" for yes, and knows Azure by a variable that few pass on to a container.
   const variables = Object.fromEntries(env.entries().filter(([, value]) => !/^false$/i.test(value)));
   if (variables.TF_BUILD !== undefined) variables.BUILD_BUILDURI = variables.TF_BUILD;
@@ -84,23 +84,23 @@ function ask(env: Environment): CiEnv | undefined {
 }
 
 /** env-ci builds these of variables that may be unset. */
-function ifWhole(text: string | undefined): string | undefined {
+function unlessPartlyUnset(text: string | undefined): string | undefined {
   return text?.includes('undefined') ? undefined : text;
 }
 
 /** The services that env-ci knows. */
 export function otherService(env: Environment): ServiceJob | undefined {
-  const found = ask(env);
+  const found = askEnvCi(env);
   if (found?.service === undefined) return undefined;
   const { service, build, tag, pr, isPr } = found;
-  const slug = ifWhole(found.slug);
+  const slug = unlessPartlyUnset(found.slug);
   const corrected = Object.entries(CORRECTIONS[service]?.(env, found) ?? {});
   const job: ServiceJob = {
     provider: service.toLowerCase(),
     pipelineName: slug,
     pipelineId: build,
     runId: runIdOf(slug, build),
-    jobUrl: ifWhole(found.jobUrl) ?? ifWhole(found.buildUrl),
+    jobUrl: unlessPartlyUnset(found.jobUrl) ?? unlessPartlyUnset(found.buildUrl),
     branch: isPr ? (found.prBranch ?? (pr && `pull/${pr}`)) : (tag ?? found.branch),
     // A Buildkite build that was started by hand may name no commit.
     commit: found.commit === 'HEAD' ? undefined : found.commit,

@@ -10,7 +10,13 @@ import {
   type PushReceipt,
   pushReceiptSchema,
 } from '../model/index.js';
-import { createHttpClient, describeStatus, type HttpAnswer, type HttpClient } from '../net/http-client.js';
+import {
+  createHttpClient,
+  describeStatus,
+  type HttpAnswer,
+  type HttpClient,
+  retryAfterOf,
+} from '../net/http-client.js';
 import { ProxyError } from '../net/proxy.js';
 
 /** The exporter did not take a push. The message says why. */
@@ -34,7 +40,7 @@ export interface Route<Answer> {
   advice?: string;
 }
 
-type Attempt<Answer> =
+type PostResult<Answer> =
   | { kind: 'answered'; answer: Answer }
   | { kind: 'too_large' }
   | { kind: 'refused'; cause: string }
@@ -42,7 +48,7 @@ type Attempt<Answer> =
 
 /** A push counts once however often it arrives, so even an unclear failure can be tried again. */
 const RETRIED_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
-const LONGEST_ATTEMPT_MS = 60_000;
+const LONGEST_POST_MS = 60_000;
 const RETRY_SPREAD_MS = 1000;
 
 /** A run that is stored must not be called a failure for want of these two. */
@@ -57,11 +63,6 @@ const RUNS_ROUTE: Route<PushReceipt> = {
 };
 const refusalSchema = z.object({ error: z.string() });
 
-function waitAskedFor(response: HttpAnswer, now: number): number | undefined {
-  const header = response.headers['retry-after'] ?? '';
-  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
-}
-
 /** A busy exporter has room again soon: the wait does not grow, and is spread so that pushers do not return together. */
 function waitAfter(failures: number, retryAfterMs = 0): number {
   return retryAfterMs > 0 ? retryAfterMs + Math.random() * RETRY_SPREAD_MS : backoffMs(failures);
@@ -75,11 +76,11 @@ function jsonOf({ body }: HttpAnswer): unknown {
   }
 }
 
-function judge<Answer>(
+function resultOfResponse<Answer>(
   response: HttpAnswer,
   { token, clock }: PushTarget,
   route: Route<Answer>,
-): Attempt<Answer> {
+): PostResult<Answer> {
   const { status } = response;
   const answer = jsonOf(response);
   const parsed = route.answer.safeParse(answer);
@@ -95,11 +96,11 @@ function judge<Answer>(
   const detail = isElsewhere ? "This is not an exporter's answer; check --to" : said?.replace(/\.$/, '');
   const cause = [describeStatus(status), detail].filter(Boolean).join('. ');
   return RETRIED_STATUSES.has(status)
-    ? { kind: 'unavailable', cause, retryAfterMs: waitAskedFor(response, clock.now()) }
+    ? { kind: 'unavailable', cause, retryAfterMs: retryAfterOf(response.headers['retry-after'], clock.now()) }
     : { kind: 'refused', cause };
 }
 
-function judgeError(error: unknown, url: string): Attempt<never> {
+function resultOfError(error: unknown, url: string): PostResult<never> {
   if (error instanceof ProxyError)
     return { kind: error.isLasting ? 'refused' : 'unavailable', cause: error.message };
   const code = codeOf(error) ?? '';
@@ -113,15 +114,15 @@ function judgeError(error: unknown, url: string): Attempt<never> {
   return { kind: 'refused', cause: `${cause}. To trust a private authority, set NODE_EXTRA_CA_CERTS` };
 }
 
-async function attempt<Answer>(
+async function postOnce<Answer>(
   client: HttpClient,
   body: Buffer,
   target: PushTarget,
   route: Route<Answer>,
   deadline: number,
-): Promise<Attempt<Answer>> {
+): Promise<PostResult<Answer>> {
   const timeLeft = Math.ceil(deadline - target.clock.now());
-  const signal = AbortSignal.timeout(Math.max(1, Math.min(LONGEST_ATTEMPT_MS, timeLeft)));
+  const signal = AbortSignal.timeout(Math.max(1, Math.min(LONGEST_POST_MS, timeLeft)));
   const headers = {
     authorization: `Bearer ${target.token}`,
     'content-type': 'application/json',
@@ -129,11 +130,11 @@ async function attempt<Answer>(
     'user-agent': `testrun-exporter/${VERSION}`,
   };
   try {
-    return judge(await client.post(body, headers, signal), target, route);
+    return resultOfResponse(await client.post(body, headers, signal), target, route);
   } catch (error) {
     return signal.aborted
       ? { kind: 'unavailable', cause: 'no answer in time' }
-      : judgeError(error, target.url);
+      : resultOfError(error, target.url);
   }
 }
 
@@ -149,7 +150,7 @@ export async function postJson<Answer>(
   let lastCause: string | undefined;
   for (let failures = 1; ; failures++) {
     const client = createHttpClient(url);
-    const result = await attempt(client, body, target, route, deadline);
+    const result = await postOnce(client, body, target, route, deadline);
     client.close();
     if (result.kind === 'answered') return result.answer;
     if (result.kind === 'too_large') return undefined;

@@ -31,33 +31,48 @@ export const tlsSchema = z.strictObject({
 });
 
 /** Where settings come from besides the config file, and what that file's paths are relative to. */
-export interface Sources {
+export interface SettingSources {
   env: Environment;
   baseDirectory: string;
 }
 
-function pathOf(variable: string, configured: string | undefined, sources: Sources): string | undefined {
+function settingPathOf(
+  variable: string,
+  configured: string | undefined,
+  sources: SettingSources,
+): string | undefined {
   return sources.env.get(variable) ?? (configured && resolve(sources.baseDirectory, configured));
 }
 
 /** From the variable, the file that its `_FILE` twin names, or the config's file. An empty file must not turn a check off. */
-function secretOf(variable: string, configured: string | undefined, sources: Sources): string | undefined {
+function secretOf(
+  variable: string,
+  configured: string | undefined,
+  sources: SettingSources,
+): string | undefined {
   const given = sources.env.get(variable);
-  const path = pathOf(`${variable}_FILE`, configured, sources);
+  const path = settingPathOf(`${variable}_FILE`, configured, sources);
   if (given !== undefined || path === undefined) return given;
   const secret = decodeText(readSettingsFile(path, 'the secret file')).trim();
   if (secret === '') throw new UsageError(`The secret file ${path} is empty.`);
   return secret;
 }
 
-function tokenOf(variable: string, configured: string | undefined, sources: Sources): string | undefined {
+function tokenOf(
+  variable: string,
+  configured: string | undefined,
+  sources: SettingSources,
+): string | undefined {
   const token = secretOf(variable, configured, sources);
   if (token !== undefined && !/^[ -~]+$/.test(token))
     throw new UsageError(`The token in ${variable}, or in its file, must be one line of ASCII.`);
   return token;
 }
 
-export function pushOptionsOf(config: z.output<typeof pushSchema>, sources: Sources): ServerOptions['push'] {
+export function pushOptionsOf(
+  config: z.output<typeof pushSchema>,
+  sources: SettingSources,
+): ServerOptions['push'] {
   return {
     token: tokenOf('TESTRUN_PUSH_TOKEN', config.token_file, sources),
     bodyLimitBytes: config.body_limit,
@@ -67,7 +82,7 @@ export function pushOptionsOf(config: z.output<typeof pushSchema>, sources: Sour
 
 export function readCredentialsOf(
   config: z.output<typeof authSchema>,
-  sources: Sources,
+  sources: SettingSources,
 ): ReadCredentials | undefined {
   const username = sources.env.get('TESTRUN_AUTH_USERNAME') ?? config.username;
   const password = secretOf('TESTRUN_AUTH_PASSWORD', config.password_file, sources);
@@ -80,9 +95,12 @@ export function readCredentialsOf(
   return token === undefined ? undefined : { token };
 }
 
-export function serverTlsOf(config: z.output<typeof tlsSchema>, sources: Sources): ServerOptions['tls'] {
-  const certPath = pathOf('TESTRUN_TLS_CERT_FILE', config.cert_file, sources);
-  const keyPath = pathOf('TESTRUN_TLS_KEY_FILE', config.key_file, sources);
+export function serverTlsOf(
+  config: z.output<typeof tlsSchema>,
+  sources: SettingSources,
+): ServerOptions['tls'] {
+  const certPath = settingPathOf('TESTRUN_TLS_CERT_FILE', config.cert_file, sources);
+  const keyPath = settingPathOf('TESTRUN_TLS_KEY_FILE', config.key_file, sources);
   if (certPath === undefined && keyPath === undefined) return undefined;
   if (certPath === undefined || keyPath === undefined)
     throw new UsageError('TLS needs both server.tls.cert_file and server.tls.key_file.');

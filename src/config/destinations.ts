@@ -29,7 +29,7 @@ export const destinationSchema = z.strictObject({
 export type DestinationConfig = z.output<typeof destinationSchema>;
 export type Signal = 'traces' | 'metrics';
 
-export function nameOf({ name, protocol }: DestinationConfig): string {
+export function destinationNameOf({ name, protocol }: DestinationConfig): string {
   return name ?? (protocol === 'zipkin' ? 'zipkin' : 'otlp');
 }
 
@@ -55,7 +55,7 @@ export function destinationOf(
   baseDirectory: string,
 ): Destination {
   const { protocol, tls } = config;
-  const name = nameOf(config);
+  const name = destinationNameOf(config);
   const url = new URL(config.endpoint);
   if (url.pathname === '/' && protocol !== 'grpc')
     url.pathname = protocol === 'zipkin' ? '/api/v2/spans' : `/v1/${signal}`;
@@ -74,7 +74,7 @@ export function destinationOf(
 }
 
 /** Finds at the start what would otherwise fail every request. */
-export function checkDestination(destination: Destination): Destination {
+export function validateDestination(destination: Destination): Destination {
   const { name, headers, tls } = destination;
   for (const [key, value] of Object.entries(headers)) {
     try {

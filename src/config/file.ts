@@ -8,7 +8,7 @@ import { type Config, configJsonSchema, configSchema } from './schema.js';
 
 const yaml = lazyPackage<typeof import('yaml')>('yaml');
 
-type Path = readonly PropertyKey[];
+type KeyPath = readonly PropertyKey[];
 
 interface SchemaNode {
   properties?: Record<string, SchemaNode>;
@@ -16,7 +16,7 @@ interface SchemaNode {
   additionalProperties?: SchemaNode;
 }
 
-function knownKeysAt(path: Path): string[] {
+function knownKeysAt(path: KeyPath): string[] {
   let node: SchemaNode | undefined = configJsonSchema();
   for (const key of path)
     node =
@@ -24,7 +24,7 @@ function knownKeysAt(path: Path): string[] {
   return Object.keys(node?.properties ?? {});
 }
 
-function adviceFor(key: string, path: Path): string {
+function adviceFor(key: string, path: KeyPath): string {
   const known = knownKeysAt(path);
   const [closest] = known
     .filter((name) => likeness(key, name) >= 0.45)
@@ -33,25 +33,25 @@ function adviceFor(key: string, path: Path): string {
 }
 
 /** Where the key at a path stands, or the nearest thing above it that exists. */
-function offsetOf(document: Document, path: Path): number {
+function positionOf(document: Document, path: KeyPath): number {
   if (path.length === 0) return 0;
   const { isMap, isNode, isScalar } = yaml();
   const parent = document.getIn(path.slice(0, -1), true);
   const node: unknown = isMap(parent)
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
     : document.getIn(path, true);
-  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+  return (isNode(node) ? node.range?.[0] : undefined) ?? positionOf(document, path.slice(0, -1));
 }
 
-function describePath(path: Path): string {
+function keyPathText(path: KeyPath): string {
   return path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
     .join('')
     .replace(/^\./, '');
 }
 
-function describeIssue(issue: z.core.$ZodIssue, document: Document): { path: Path; message: string }[] {
-  const where = describePath(issue.path);
+function describeIssue(issue: z.core.$ZodIssue, document: Document): { path: KeyPath; message: string }[] {
+  const where = keyPathText(issue.path);
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => ({
       path: [...issue.path, key],
@@ -72,11 +72,11 @@ function describeIssue(issue: z.core.$ZodIssue, document: Document): { path: Pat
   ];
 }
 
-function isBlank(node: unknown): boolean {
+function isEmptyNode(node: unknown): boolean {
   return yaml().isScalar(node) && node.value === null;
 }
 
-function check(document: Document, fileName: string): z.ZodSafeParseResult<Config> {
+function validate(document: Document, fileName: string): z.ZodSafeParseResult<Config> {
   try {
     return configSchema.safeParse(document.toJS() ?? {});
   } catch (error) {
@@ -112,19 +112,19 @@ export function parseConfig(text: string, fileName: string): Config {
       if (isLabel && typeof node.value === 'number') node.value = node.source;
     },
   });
-  let result = check(document, fileName);
+  let result = validate(document, fileName);
   // A setting with no value, such as a section whose every line is commented out, is as good as absent.
   const blank = (result.error?.issues ?? []).filter(
-    ({ path }) => typeof path.at(-1) === 'string' && isBlank(document.getIn(path, true)),
+    ({ path }) => typeof path.at(-1) === 'string' && isEmptyNode(document.getIn(path, true)),
   );
   if (blank.length > 0) {
     for (const { path } of blank) document.deleteIn(path);
-    result = check(document, fileName);
+    result = validate(document, fileName);
   }
   if (result.success) return result.data;
   const faults = result.error.issues.flatMap((issue) => describeIssue(issue, document));
   throw new UsageError(
-    faults.map(({ path, message }) => `${at(offsetOf(document, path))}: ${message}`).join('\n'),
+    faults.map(({ path, message }) => `${at(positionOf(document, path))}: ${message}`).join('\n'),
   );
 }
 

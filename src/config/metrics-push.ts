@@ -1,7 +1,12 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import type { Destination } from '../traces/index.js';
-import { checkDestination, destinationOf, destinationSchema, otlpFromEnvironment } from './destinations.js';
+import {
+  validateDestination,
+  destinationOf,
+  destinationSchema,
+  otlpFromEnvironment,
+} from './destinations.js';
 import { Environment } from './environment.js';
 import { UsageError } from './errors.js';
 import { isSdkDisabled } from './traces.js';
@@ -75,7 +80,7 @@ export function metricsPushOf(
   if (intervalMs === 0) throw new UsageError('OTEL_METRIC_EXPORT_INTERVAL must be more than 0 milliseconds.');
   return (
     destination && {
-      destination: checkDestination(destination),
+      destination: validateDestination(destination),
       intervalMs,
       resource: resourceOf(config, env, port),
     }

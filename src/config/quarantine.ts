@@ -8,7 +8,7 @@ const EXPECTED_END = 'expected a date such as 2027-01-31, or a time such as 2027
 const words = z.string().trim().min(1, 'must not be empty');
 
 /** A date includes its whole day, in UTC. */
-function endOf(until: string): number | undefined {
+function quarantineEndOf(until: string): number | undefined {
   const day = until.slice(0, 10);
   if (!z.iso.date().safeParse(day).success) return undefined;
   return day === until ? Date.parse(day) + DAY_MS : parseTime(until);
@@ -20,8 +20,8 @@ export const quarantineSchema = z
     reason: words.describe('Why, such as a ticket.'),
     until: z
       .string({ error: EXPECTED_END })
-      .refine((until) => endOf(until) !== undefined, EXPECTED_END)
+      .refine((until) => quarantineEndOf(until) !== undefined, EXPECTED_END)
       .describe('The last day, in UTC, such as 2027-01-31. Or a time with an offset.'),
     suite: scalarText.pipe(text).optional().describe('By default every suite.'),
   })
-  .transform((entry): Quarantine => ({ ...entry, endsAt: endOf(entry.until) ?? 0 }));
+  .transform((entry): Quarantine => ({ ...entry, endsAt: quarantineEndOf(entry.until) ?? 0 }));

@@ -7,7 +7,7 @@ import {
   pushSchema,
   readCredentialsOf,
   serverTlsOf,
-  type Sources,
+  type SettingSources,
   tlsSchema,
 } from './access.js';
 import { UsageError } from './errors.js';
@@ -45,7 +45,7 @@ function parsePort(value: string, source: string): number {
 export function serverOptionsOf(
   config: z.output<typeof serverSchema>,
   flags: ServerFlags,
-  sources: Sources,
+  sources: SettingSources,
 ): ServerOptions {
   const { env } = sources;
   const envPort = env.get('TESTRUN_PORT');

@@ -12,7 +12,7 @@ import { metricsPushOf, type MetricsPushSettings } from './metrics-push.js';
 import { ownerFinderOf, ownersOf } from './owners/index.js';
 import { type Config, LOG_FORMATS, LOG_LEVELS } from './schema.js';
 import { artifactRouteOf, type ServerFlags, serverOptionsOf } from './server.js';
-import { destinationsOf, spanOptionsOf, traceLinkOf } from './traces.js';
+import { destinationsOf, spanOptionsOf, traceLinkTemplateOf } from './traces.js';
 import { PACKAGE_ROOT } from './version.js';
 import { watchEntryOf, watchSchema } from './watch.js';
 
@@ -167,10 +167,10 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
       ...spanOptionsOf(traces, env),
       artifactRoute: artifactRouteOf(server),
       publicUrl: server.publicUrl,
-      traceLink: traceLinkOf(traces, env),
+      traceLink: traceLinkTemplateOf(traces, env),
     },
     backlogBytes: traces.backlog_limit,
-    traceLink: traceLinkOf(traces, env),
+    traceLink: traceLinkTemplateOf(traces, env),
     log: {
       level:
         env.choice(LOG_LEVELS, 'TESTRUN_LOG_LEVEL') ??

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Destination, SpanOptions } from '../traces/index.js';
 import {
-  checkDestination,
+  validateDestination,
   destinationOf,
   destinationSchema,
-  nameOf,
+  destinationNameOf,
   otlpFromEnvironment,
   zipkinFromEnvironment,
 } from './destinations.js';
@@ -17,7 +17,7 @@ const LINK_RULE =
   'a URL that holds {trace_id}, such as http://localhost:16686/trace/{trace_id}?uiFind={span_id}';
 
 const destinations = z.array(destinationSchema).check((context) => {
-  const names = context.value.map(nameOf);
+  const names = context.value.map(destinationNameOf);
   for (const [index, name] of names.entries()) {
     if (names.indexOf(name) === index) continue;
     context.issues.push({
@@ -67,7 +67,10 @@ export function destinationsOf(config: TracesConfig, env: Environment, baseDirec
     throw new UsageError('OTEL_TRACES_EXPORTER must be none, otlp, zipkin or otlp,zipkin.');
   }
   const all = new Map<string, Destination | undefined>(
-    config.destinations.map((each) => [nameOf(each), destinationOf(each, 'traces', env, baseDirectory)]),
+    config.destinations.map((each) => [
+      destinationNameOf(each),
+      destinationOf(each, 'traces', env, baseDirectory),
+    ]),
   );
   const kindOf = (destination: Destination): string =>
     destination.protocol === 'zipkin' ? 'zipkin' : 'otlp';
@@ -78,10 +81,10 @@ export function destinationsOf(config: TracesConfig, env: Environment, baseDirec
   return [...all.values()]
     .filter((destination) => destination !== undefined)
     .filter((destination) => kinds?.includes(kindOf(destination)) ?? true)
-    .map(checkDestination);
+    .map(validateDestination);
 }
 
-export function traceLinkOf(config: TracesConfig, env: Environment): string | undefined {
+export function traceLinkTemplateOf(config: TracesConfig, env: Environment): string | undefined {
   const link = env.get('TESTRUN_TRACE_LINK');
   if (link !== undefined && !(isHttpUrl(link) && link.includes('{trace_id}')))
     throw new UsageError(`TESTRUN_TRACE_LINK must be ${LINK_RULE}.`);

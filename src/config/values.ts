@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { labelNameFault } from '../metrics/index.js';
 import { parseDuration } from '../model/index.js';
 
-function parsed<T>(parse: (text: string) => T | undefined, expected: string): z.ZodType<T, string> {
+function parsedText<T>(parse: (text: string) => T | undefined, expected: string): z.ZodType<T, string> {
   return z.string({ error: `expected ${expected}` }).transform((text, context) => {
     const value = parse(text);
     if (value !== undefined) return value;
@@ -15,7 +15,7 @@ function parsed<T>(parse: (text: string) => T | undefined, expected: string): z.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Text such as `90s`, read as milliseconds. */
-export const duration = parsed(parseDuration, 'a duration with a unit, such as 90s, 15m, 12h or 30d');
+export const duration = parsedText(parseDuration, 'a duration with a unit, such as 90s, 15m, 12h or 30d');
 export const interval = duration.refine(
   (ms) => ms >= 1 && ms <= LONGEST_TIMER_MS,
   'expected between 1ms and 24d',
@@ -30,7 +30,7 @@ function parseSize(text: string): number | undefined {
 }
 
 /** Text such as `128MiB`, read as bytes. */
-export const size = parsed(parseSize, 'a size with a unit, such as 128MiB or 2GB');
+export const size = parsedText(parseSize, 'a size with a unit, such as 128MiB or 2GB');
 
 export function isHttpUrl(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);

@@ -76,7 +76,7 @@ export function sizeOf(metric: Metric): number {
   return metric.buckets ? metric.buckets.length + 2 : 1;
 }
 
-export function labelsOf(metric: Metric, values: readonly string[]): Record<string, string> {
+export function namedLabels(metric: Metric, values: readonly string[]): Record<string, string> {
   return Object.fromEntries(metric.labels.map(({ name }, index) => [name, values[index] ?? '']));
 }
 
@@ -91,6 +91,6 @@ export class Gauges {
   /** `labelValues` are in the order that the metric declares its labels. */
   set(metric: Metric, labelValues: readonly string[], value: number | boolean | null | undefined): void {
     if (value === undefined || value === null || !Number.isFinite(Number(value))) return;
-    this.samples.push({ metric, labels: labelsOf(metric, labelValues), values: [Number(value)] });
+    this.samples.push({ metric, labels: namedLabels(metric, labelValues), values: [Number(value)] });
   }
 }

@@ -1,6 +1,6 @@
 import type { SeriesRecord, TotalsStore } from '../ledger/index.js';
 import { groupBy } from '../model/index.js';
-import { type Label, labelsOf, type Metric, OTHER, sizeOf } from './metric.js';
+import { type Label, namedLabels, type Metric, OTHER, sizeOf } from './metric.js';
 
 /** Several capped labels on one metric must not multiply without bound. */
 const SERIES_PER_VALUE = 10;
@@ -32,7 +32,7 @@ export class SeriesFinder {
   /** The series with just these values, if it is on the page. */
   findShown(labelValues: readonly string[]): SeriesRecord | undefined {
     const { scopeId, metric } = this.place;
-    const series = this.totals.findSeries(scopeId, metric.name, labelsOf(metric, labelValues));
+    const series = this.totals.findSeries(scopeId, metric.name, namedLabels(metric, labelValues));
     if (series?.retiredAt !== null) return undefined;
     this.used.add(series);
     return series;
@@ -40,7 +40,7 @@ export class SeriesFinder {
 
   /** Starts the series, or else folds the values for which there is no room. */
   start(labelValues: readonly string[]): SeriesRecord {
-    const labels = labelsOf(this.place.metric, labelValues);
+    const labels = namedLabels(this.place.metric, labelValues);
     this.fold(labels);
     let siblings = [labels];
     for (const { name, values } of this.place.metric.labels) {

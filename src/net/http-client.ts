@@ -23,6 +23,15 @@ export function describeStatus(status: number): string {
   return `HTTP ${status} ${http.STATUS_CODES[status] ?? ''}`.trim();
 }
 
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+/** The wait that a `Retry-After` header asks for, in milliseconds. */
+export function retryAfterOf(header: string | undefined, now: number): number | undefined {
+  if (header === undefined) return undefined;
+  const ms = /^\s*\d+\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(0, ms), LONGEST_RETRY_AFTER_MS);
+}
+
 async function readAnswer(response: IncomingMessage): Promise<HttpAnswer> {
   const chunks: Buffer[] = [];
   let size = 0;

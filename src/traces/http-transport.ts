@@ -1,11 +1,9 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { codeOf, messageOf } from '../model/index.js';
-import { createHttpClient, describeStatus, type HttpAnswer } from '../net/http-client.js';
+import { createHttpClient, describeStatus, type HttpAnswer, retryAfterOf } from '../net/http-client.js';
 import { ProxyError } from '../net/proxy.js';
 import type { Destination, SendResult, Transport } from './destination.js';
-
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
 /** The statuses that only a change of settings will mend. */
 const ADVICE: Record<number, string> = {
@@ -16,12 +14,6 @@ const ADVICE: Record<number, string> = {
   407: "check the credentials in the proxy's URL",
   415: 'check the protocol',
 };
-
-function retryAfterOf(header: string | undefined, now: number): number | undefined {
-  if (header === undefined) return undefined;
-  const ms = /^\s*\d+\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(0, ms), LONGEST_RETRY_AFTER_MS);
-}
 
 /** The answer's body is never logged: a proxy's error page can echo the request's credentials. */
 function classify({ status, headers, body }: HttpAnswer, now: number): SendResult {

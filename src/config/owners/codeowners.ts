@@ -1,6 +1,6 @@
 import { type FilePattern, filePatternOf } from './file-pattern.js';
 
-interface Line {
+interface OwnerRule {
   pattern: FilePattern;
   owner: string | undefined;
   /** GitLab's, in lower case. Lines before any heading are in the section ''. */
@@ -26,7 +26,7 @@ export function parseCodeowners(text: string, isForGitlab = false): Codeowners {
   const rows = text.split(/[\r\n]+/).map((row) => row.trim());
   const dialect =
     isForGitlab || rows.some((row) => HEADING.test(row) || row.startsWith('!')) ? 'gitlab' : 'github';
-  const lines: Line[] = [];
+  const lines: OwnerRule[] = [];
   let heading: RegExpExecArray | undefined;
   for (const row of rows.filter((each) => !each.startsWith('#'))) {
     const [, pattern, owners] = RULE.exec(row) ?? [];
@@ -44,7 +44,7 @@ export function parseCodeowners(text: string, isForGitlab = false): Codeowners {
     ownerOf(path) {
       const fitting = lines.filter(({ pattern }) => pattern.matches(path));
       // An exclusion, or a last line with no owner, leaves the file to the other sections.
-      const decides = (line: Line): boolean => {
+      const decides = (line: OwnerRule): boolean => {
         const rivals = fitting.filter(({ section }) => section === line.section);
         return rivals.at(-1) === line && !rivals.some(({ isExclusion }) => isExclusion);
       };

@@ -109,12 +109,12 @@ function notableTestOf(
   };
 }
 
-interface Judged {
+interface ReportWithFindings {
   report: ScopeReport;
   findings: AlertFinding[];
 }
 
-function suiteOf(context: ServerContext, { report, findings }: Judged): Suite {
+function suiteOf(context: ServerContext, { report, findings }: ReportWithFindings): Suite {
   const { scope, runs, windows, tests } = report;
   const testsIn = (state: TestState): NotableTests => ({
     total: tests.inState[state],

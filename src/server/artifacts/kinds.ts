@@ -18,7 +18,7 @@ const MEDIA_TYPES = new Map([
 ]);
 
 /** The result that refers to an artifact. */
-export interface Owner {
+export interface ReferringResult {
   format: string;
   test?: Pick<Test, 'name' | 'clip'>;
 }
@@ -27,7 +27,10 @@ export interface Owner {
  * The type to serve a file as, or `undefined` for one that must not be served. A report chooses the paths and
  * kinds of its artifacts, so only the file's own name decides. Halos alone names its reports itself.
  */
-export function servedTypeOf({ kind, path }: Artifact, { format, test }: Owner): string | undefined {
+export function servedTypeOf(
+  { kind, path }: Artifact,
+  { format, test }: ReferringResult,
+): string | undefined {
   if (path === undefined || path.startsWith('/') || path.split('/').includes('..')) return undefined;
   const isClipReport =
     format === 'halos' && kind === 'report' && test?.clip && posix.basename(path) === `${test.name}.md`;

@@ -4,7 +4,7 @@ import { join, relative, sep } from 'node:path';
 import type { Ledger } from '../../ledger/index.js';
 import { rootOfRun } from '../../ledger/queries.js';
 import { type Artifact, codeOf, flattenTest, type ResultNode } from '../../model/index.js';
-import { type Owner, servedTypeOf } from './kinds.js';
+import { type ReferringResult, servedTypeOf } from './kinds.js';
 import { presentPathOf } from './moves.js';
 
 export interface OpenArtifact {
@@ -14,7 +14,7 @@ export interface OpenArtifact {
   mtimeMs: number;
 }
 
-interface Referrer extends Owner {
+interface Referrer extends ReferringResult {
   runId: number;
   root: string | null | undefined;
   nodes: ResultNode[];

@@ -7,7 +7,7 @@ import type {
   ComparedSide,
   Comparison,
 } from '../../history/compare/index.js';
-import { LABELS, valueText } from './scenario-view.js';
+import { LABELS, figureValueText } from './scenario-view.js';
 import { counted, durationText, numberText, percentText } from './text.js';
 
 export const LIST_TITLES: Record<CaseList, string> = {
@@ -63,7 +63,7 @@ export function scenarioRows({ base, head, changes }: ComparedScenario): Row[] {
     const textOf = (name: 'base' | 'head'): string => {
       const { status } = { base, head }[name]?.figures.find((each) => each.name === figure) ?? {};
       const value = values[name];
-      return status === 'never' ? 'never' : value === undefined ? '–' : valueText(figure, value);
+      return status === 'never' ? 'never' : value === undefined ? '–' : figureValueText(figure, value);
     };
     const remark = health === 'lost' ? 'no longer healthy' : health === 'regained' ? 'healthy again' : '';
     return [LABELS[figure], textOf('base'), textOf('head'), remark];

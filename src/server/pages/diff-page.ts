@@ -36,7 +36,7 @@ function sideCell(side: AlignedStep['execution'], absence: string): Html {
   >`;
 }
 
-function rowOf(step: AlignedStep, isFirst: boolean): Content[] {
+function stepRow(step: AlignedStep, isFirst: boolean): Content[] {
   const { execution, lastPass, differences, slower } = step;
   const gainMs = (execution?.durationMs ?? 0) - (lastPass?.durationMs ?? 0);
   const marks = [
@@ -60,7 +60,10 @@ function firstRowOf({ steps, firstDifference: first }: TestDiff): number {
   );
 }
 
-function verdictOf({ against, detailDropped, steps, firstDifference }: TestDiff, first: number): Html {
+function differenceSummary(
+  { against, detailDropped, steps, firstDifference }: TestDiff,
+  first: number,
+): Html {
   if (!against)
     return notice('quiet', 'No pass is recorded before this execution, so there is nothing to compare.');
   if (firstDifference) {
@@ -87,10 +90,10 @@ export function diffPage(view: View, suite: string, diff: TestDiff): Page {
   const offset = offsetOf(view, first, STEPS_PER_PAGE);
   const rows = steps
     .slice(offset, offset + STEPS_PER_PAGE)
-    .map((step, at) => rowOf(step, offset + at === first));
+    .map((step, at) => stepRow(step, offset + at === first));
   const body = html`<p class="muted crumb">${suiteLink(view, suite)}</p>
     <h1>${execution.name}</h1>
-    ${executionTabs(view, execution.key, 'Against the last pass')} ${verdictOf(diff, first)}
+    ${executionTabs(view, execution.key, 'Against the last pass')} ${differenceSummary(diff, first)}
     <div class="pair">
       ${against && executionCard(view, 'Last pass', against)}${executionCard(view, 'This execution', execution)}
     </div>

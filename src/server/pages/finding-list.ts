@@ -53,7 +53,7 @@ export function allFindings(view: View, { findings, refKind }: Suite): Content {
 }
 
 /** One test may have lost a step on several platforms. */
-function distinct<Test extends { name: string }>(tests: readonly Test[]): Test[] {
+function uniqueByName<Test extends { name: string }>(tests: readonly Test[]): Test[] {
   return [...new Map(tests.map((test) => [test.name, test])).values()].slice(0, EXAMPLES);
 }
 
@@ -61,7 +61,7 @@ export function lostStepTable(view: View, { lostSteps }: Suite): Content {
   const rows = lostSteps.map(({ step, tests, reason, firstRun, examples }) => [
     html`${step}
       <span class="muted small"
-        >${joined(distinct(examples).map((example) => testLink(view, example)))}</span
+        >${joined(uniqueByName(examples).map((example) => testLink(view, example)))}</span
       >`,
     numberText(tests),
     reason && codeText(reason.replace(/^unused_/, '')),

@@ -11,7 +11,7 @@ function hasFailed({ value }: TreeNode): boolean {
   return value.outcome !== undefined && isFailure(value.outcome);
 }
 
-function addWithHolders(chosen: Set<number>, nodes: readonly TreeNode[], index: number): void {
+function addWithAncestors(chosen: Set<number>, nodes: readonly TreeNode[], index: number): void {
   for (let each = index; each > 0; each = nodes[each]?.parent ?? 0) chosen.add(each);
 }
 
@@ -38,19 +38,19 @@ export function focusOf(
     ...(span > 0 ? inside.filter(isFailed).slice(-1) : []),
     ...later.slice(0, LATER_FAILURES),
   ])
-    addWithHolders(focus, nodes, index);
+    addWithAncestors(focus, nodes, index);
   return focus;
 }
 
 /** The indexes of at most about `limit` nodes below the test: those in focus or else the failures, then the first. */
-export function tellingNodes(
+export function nodesToShow(
   nodes: readonly TreeNode[],
   focus: Set<number> | undefined,
   limit: number,
 ): number[] {
   const chosen = new Set(focus);
   for (const [index, node] of nodes.entries())
-    if (!focus && chosen.size < limit && hasFailed(node)) addWithHolders(chosen, nodes, index);
+    if (!focus && chosen.size < limit && hasFailed(node)) addWithAncestors(chosen, nodes, index);
   for (let index = 1; index < nodes.length && chosen.size < limit; index++) chosen.add(index);
   return [...chosen].sort((a, b) => a - b);
 }

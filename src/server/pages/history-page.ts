@@ -13,22 +13,22 @@ import type { Page } from './layout.js';
 import { badge, facts, notice, outcomeBadge, pager, table, type View } from './parts.js';
 import { costText, durationText, numberText, utcText } from './text.js';
 
-type Entry = TestHistory['executions'][number];
+type HistoryEntry = TestHistory['executions'][number];
 
 const HEADINGS = ['Started', 'Outcome', 'Commit', 'Branch', 'Agent', 'Duration', 'Cost', 'Cause', 'Links'];
 
-function resultOf({ outcome, flaky, trials, passes }: Entry): Content {
+function outcomeCell({ outcome, flaky, trials, passes }: HistoryEntry): Content {
   if (trials <= 1) return flaky ? badge('warn', 'passed on retry') : outcomeBadge(outcome);
   const tone = passes === trials ? 'good' : passes === 0 ? 'bad' : 'warn';
   return badge(tone, `${numberText(passes)} of ${numberText(trials)} passed`);
 }
 
-function rowOf({ root }: View, entry: Entry, remark: string | undefined): Content[] {
+function executionRow({ root }: View, entry: HistoryEntry, remark: string | undefined): Content[] {
   const { key, runKey, durationMs, costUsd, cause } = entry;
   return [
     html`<a href="${root}tests/${key}"><time>${utcText(entry.startTime)}</time></a>
       ${remark && html`<span class="muted small">${remark}</span>`}`,
-    resultOf(entry),
+    outcomeCell(entry),
     commitCode(entry.commit),
     entry.branch,
     entry.agentVersion,
@@ -49,7 +49,7 @@ export function historyPage(view: View, entry: TestEntry, history: TestHistory):
     [history.lastPass?.key, 'last pass'],
     [history.firstFailure?.key, 'first failure'],
   ]);
-  const rows = executions.map((each) => rowOf(view, each, remarks.get(each.key)));
+  const rows = executions.map((each) => executionRow(view, each, remarks.get(each.key)));
   const origin = facts({
     'Failures in a row': failureStreak !== undefined && failureStreak > 0 && numberText(failureStreak),
     ...originFacts(view, history),

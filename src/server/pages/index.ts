@@ -32,10 +32,10 @@ const RECENT_RUNS = { limit: 10, offset: 0 };
 const CAUSES_PER_PAGE = 10;
 const CLIPS_PER_PAGE = 50;
 
-type Parameters = Record<'key' | 'suite', string>;
-type Render = (context: ServerContext, view: View, parameters: Parameters) => Page | Promise<Page>;
+type PathParameters = Record<'key' | 'suite', string>;
+type Render = (context: ServerContext, view: View, parameters: PathParameters) => Page | Promise<Page>;
 
-function history(context: ServerContext, view: View, key: string): Page {
+function historyPageOf(context: ServerContext, view: View, key: string): Page {
   const page = parseQuery(pageQuerySchema, view.query);
   return historyPage(view, readTest(context, key), readTestHistory(context, key, page));
 }
@@ -54,7 +54,7 @@ const PAGES: Record<string, Render> = {
     return suitePage(view, suite, suites, tests, listRuns(context, { suite, ...RECENT_RUNS }));
   },
   '/suites/:suite/tests/:key': (context, view, { suite, key }) =>
-    history(context, view, presentExecutionOf(context, suite, key)),
+    historyPageOf(context, view, presentExecutionOf(context, suite, key)),
   '/runs': (context, view) => {
     const scopes = context.ledger.totals.scopes().filter(({ id }) => context.ledger.runs.newestIn(id));
     const known = {
@@ -83,7 +83,7 @@ const PAGES: Record<string, Render> = {
     const run = runEntryOf(context, runRecordOf(context, entry.runKey));
     return testPage(view, entry, run, readTestHistory(context, key, { limit: 1, offset: 0 }));
   },
-  '/tests/:key/history': (context, view, { key }) => history(context, view, key),
+  '/tests/:key/history': (context, view, { key }) => historyPageOf(context, view, key),
   '/tests/:key/diff': (context, view, { key }) => {
     const diff = readTestDiff(context, key);
     return diffPage(view, runEntryOf(context, runRecordOf(context, diff.execution.runKey)).suite, diff);
@@ -123,7 +123,7 @@ export function sendFailurePage(
 
 export function registerPages(app: FastifyInstance, context: ServerContext): void {
   for (const [url, render] of Object.entries(PAGES)) {
-    app.get<{ Params: Parameters }>(url, async (request, reply) => {
+    app.get<{ Params: PathParameters }>(url, async (request, reply) => {
       const view = viewOf(context, request);
       return send(context, reply, view, await render(context, view, request.params));
     });

@@ -14,7 +14,7 @@ import { attributeList, badge, outcomeBadge, valueText } from './parts.js';
 import { codeText, costText, durationText, figureText, numberText } from './text.js';
 
 /** Any level of the tree, with the fields that only some levels have. */
-export type Described = ResultNode &
+export type DetailedNode = ResultNode &
   Partial<Omit<Step, 'steps' | 'actions'> & Pick<Action, 'typedText' | 'input' | 'output'>> & {
     usage?: Usage | Usage[];
   };
@@ -35,7 +35,7 @@ function usageTags({ model, inputTokens, outputTokens, costUsd }: Usage): Conten
 }
 
 export function nodeTags(
-  { cache, reason, ran, name, type, usage = [] }: Described,
+  { cache, reason, ran, name, type, usage = [] }: DetailedNode,
   isStep: boolean,
 ): Content[] {
   const cacheText = cache && cache.eligible !== false && CACHE_WORDS[cache.result];
@@ -67,7 +67,7 @@ function checkText({ outcome, name, type, priority, explanation }: Check): Conte
   ];
 }
 
-function scoreText({ name, value, label, explanation }: Score): Content {
+function scoreItem({ name, value, label, explanation }: Score): Content {
   return [`Score ${name}: `, joined([value !== undefined && figureText(value), label, explanation])];
 }
 
@@ -90,7 +90,7 @@ function labelled(label: string, text: string | undefined): Content[] {
 }
 
 /** Why a node went wrong; with `isFull`, everything else about it too. */
-export function nodeNotes(node: Described, isFull: boolean): Content[] {
+export function nodeNotes(node: DetailedNode, isFull: boolean): Content[] {
   const { explanation, outcome, checks = [], scores = [], events = [], claim, judge, cache } = node;
   const tone = outcome && isFailure(outcome) ? 'bad' : 'quiet';
   const telling = [
@@ -108,7 +108,7 @@ export function nodeNotes(node: Described, isFull: boolean): Content[] {
     ...(['prompt', 'reply', 'typedText', 'input', 'output'] as const).flatMap((field) =>
       labelled(field === 'typedText' ? 'typed' : field, node[field]),
     ),
-    ...scores.map(scoreText),
+    ...scores.map(scoreItem),
     ...events.map((event) => eventText(event, node.startTime ?? Infinity)),
   ];
   return [

@@ -9,7 +9,7 @@ import {
 } from '../../model/index.js';
 import type { PageFields } from '../api/fields.js';
 import { pageParameters, parseQuery } from '../api/query.js';
-import { type Owner, servedTypeOf } from '../artifacts/kinds.js';
+import { type ReferringResult, servedTypeOf } from '../artifacts/kinds.js';
 import { type Content, type Html, html, outsideLink } from './html.js';
 import { agoText, durationText, figureText, numberText, utcText } from './text.js';
 
@@ -235,18 +235,18 @@ export function outcomeCounts(counts: Record<Outcome, number>): [Outcome, number
 }
 
 /** The test, group or run that holds an artifact. */
-export interface ArtifactOwner extends Owner {
+export interface ArtifactSource extends ReferringResult {
   key: string;
   hasLocalFiles: boolean;
 }
 
 /** Links to what can be opened from here. Any other artifact is named by its path. */
-export function artifactLinks(view: View, { artifacts = [] }: ResultNode, owner: ArtifactOwner): Content[] {
+export function artifactLinks(view: View, { artifacts = [] }: ResultNode, source: ArtifactSource): Content[] {
   return artifacts.map((artifact) => {
     const { kind, url, path, offsetMs } = artifact;
     const label = offsetMs === undefined ? kind : `${kind} at ${durationText(offsetMs)}`;
-    if (url === undefined && view.servesArtifacts && owner.hasLocalFiles && servedTypeOf(artifact, owner))
-      return html`<a href="${artifactLinkOf(artifact, `${view.root}artifacts/${owner.key}/`)}">${label}</a>`;
+    if (url === undefined && view.servesArtifacts && source.hasLocalFiles && servedTypeOf(artifact, source))
+      return html`<a href="${artifactLinkOf(artifact, `${view.root}artifacts/${source.key}/`)}">${label}</a>`;
     return outsideLink(url && artifactLinkOf(artifact), label) ?? html`${label}: <code>${url ?? path}</code>`;
   });
 }

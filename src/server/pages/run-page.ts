@@ -10,7 +10,7 @@ import { nodeNotes } from './node-notes.js';
 import { ago, artifactLinks, facts, notice, outcomeBadge, type View } from './parts.js';
 import { closingText, runTitle, scopeText } from './run-table.js';
 import { testSection } from './run-tests.js';
-import { needsLook, scenarioView } from './scenario-view.js';
+import { needsAttention, scenarioView } from './scenario-view.js';
 import { clipSection, perceptionTable } from './sweep-tables.js';
 import { usageFacts } from './test-page.js';
 import { codeText, counted, durationText, numberText, percentText, utcText } from './text.js';
@@ -77,7 +77,7 @@ function groupView(view: View, entry: GroupEntry, { format }: RunDetail): Html {
 }
 
 function groupSection(view: View, run: RunDetail): Content {
-  const rankOf = ({ health }: GroupEntry): number => Number(health === undefined || needsLook(health));
+  const rankOf = ({ health }: GroupEntry): number => Number(health === undefined || needsAttention(health));
   const groups = run.groups.toSorted((a, b) => rankOf(b) - rankOf(a));
   return (
     groups.length > 0 &&

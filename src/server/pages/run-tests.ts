@@ -3,7 +3,7 @@ import { OUTCOMES, type TreeNode } from '../../model/index.js';
 import type { RunDetail } from '../api/run-detail.js';
 import type { TestList } from '../api/tests.js';
 import { variantOf } from './execution-parts.js';
-import { tellingNodes } from './folds.js';
+import { nodesToShow } from './folds.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import {
   artifactLinks,
@@ -21,7 +21,7 @@ import { codeText, numberText } from './text.js';
 import {
   axisRow,
   bar,
-  coverOf,
+  enclosingInterval,
   estimateNote,
   type Interval,
   lengthCell,
@@ -44,10 +44,10 @@ function countLinks({ testCounts, flakyCount }: RunDetail): Content {
 }
 
 function testRow(view: View, tree: TestTree, axis: Interval, position: number): Html {
-  const { entry, nodes, owner } = tree;
+  const { entry, nodes, artifactSource } = tree;
   const { test, decidingError } = entry;
   const [root] = nodes as [TreeNode];
-  const indexes = tellingNodes(nodes, tree.focus, NODES_PER_TEST);
+  const indexes = nodesToShow(nodes, tree.focus, NODES_PER_TEST);
   const left = nodes.length - 1 - indexes.length;
   const about = joined([
     test.group !== undefined && !test.name.startsWith(test.group) && test.group,
@@ -68,7 +68,7 @@ function testRow(view: View, tree: TestTree, axis: Interval, position: number): 
       decidingError &&
       html`<a href="${view.root}tests/${entry.key}/diff">Against the last pass</a>`,
     outsideLink(entry.traceLink, 'span'),
-    ...artifactLinks(view, test, owner),
+    ...artifactLinks(view, test, artifactSource),
     changeText(entry),
   ]);
   return html`<details class="test" ${decidingError !== undefined && position === 0 && 'open'}>
@@ -89,7 +89,7 @@ function testRow(view: View, tree: TestTree, axis: Interval, position: number): 
 
 export function testSection(view: View, run: RunDetail, list: TestList): Html {
   const trees = list.tests.map((entry) => treeOf(entry, run));
-  const axis = coverOf([run, ...trees.flatMap(({ nodes }) => nodes.slice(0, 1))]);
+  const axis = enclosingInterval([run, ...trees.flatMap(({ nodes }) => nodes.slice(0, 1))]);
   const fields = [
     selectField(view, 'outcome', 'Outcome', OUTCOMES.toReversed()),
     selectField(view, 'flaky', 'Flaky', ['true', 'false']),

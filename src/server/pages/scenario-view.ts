@@ -22,13 +22,13 @@ const UNSAFE = html`<br /><em title="A fault here leaves the alarm silent when i
     >unsafe direction</em
   >`;
 
-export function valueText(name: FigureName, value: number): string {
+export function figureValueText(name: FigureName, value: number): string {
   if (name.endsWith('Ratio')) return percentText(value, 2);
   return name.endsWith('Seconds') ? `${Number(value.toFixed(3))} s` : String(value);
 }
 
 function limitText({ name, healthy: { min, max = 0 } }: Figure): string {
-  return valueText(name, min ?? max);
+  return figureValueText(name, min ?? max);
 }
 
 function rangeText(figure: Figure): string {
@@ -41,8 +41,8 @@ function isUnder({ value, healthy: { min } }: Figure): boolean {
 }
 
 /** The tone, the large text and the remark. Weak data never looks like a verdict. */
-function readingOf(figure: Figure): [Tone, string, string] {
-  const value = figure.value === undefined ? '–' : valueText(figure.name, figure.value);
+function figureDisplayOf(figure: Figure): [Tone, string, string] {
+  const value = figure.value === undefined ? '–' : figureValueText(figure.name, figure.value);
   switch (figure.status) {
     case 'healthy':
       return ['good', value, `✓ ${rangeText(figure)}`];
@@ -66,14 +66,14 @@ function readingOf(figure: Figure): [Tone, string, string] {
 }
 
 function tile(figure: Figure): Html {
-  const [tone, value, remark] = readingOf(figure);
+  const [tone, value, remark] = figureDisplayOf(figure);
   return html`<div class="${tone}">
     <dt>${LABELS[figure.name]}${figure.name.startsWith('unmute') && UNSAFE}</dt>
     <dd><strong>${value}</strong> <span>${remark}</span></dd>
   </div>`;
 }
 
-export function needsLook({ figures }: ScenarioHealth): boolean {
+export function needsAttention({ figures }: ScenarioHealth): boolean {
   return figures.some(
     (figure) =>
       ['unhealthy', 'never', 'untrusted'].includes(figure.status) ||
@@ -95,7 +95,10 @@ export function scenarioView(scenario: ScenarioHealth, title: Content, remarks: 
   </div>`;
 }
 
-function findingItem({ root }: View, { figure, since, worstClips }: ScenarioEntry['findings'][number]): Html {
+function scenarioFindingItem(
+  { root }: View,
+  { figure, since, worstClips }: ScenarioEntry['findings'][number],
+): Html {
   const { runKey, commit } = since.first;
   const clips = worstClips.map(({ key, name }) => html`<a href="${root}tests/${key}">${name}</a>`);
   return html`<li>
@@ -118,7 +121,7 @@ export function standingScenarioView(view: View, scenario: ScenarioEntry): Html 
   ${
     findings.length > 0 &&
     html`<ul class="muted small">
-      ${findings.map((finding) => findingItem(view, finding))}
+      ${findings.map((finding) => scenarioFindingItem(view, finding))}
     </ul>`
   }`;
 }

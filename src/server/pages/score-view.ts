@@ -12,7 +12,7 @@ function estimateText({ value, low, high, cases }: Estimate, text: (value: numbe
     <span class="muted small">${joined([interval, counted(cases, 'case')], ', ')}</span>`;
 }
 
-function placeOf({ benchmark }: BenchmarkScore): string {
+function benchmarkText({ benchmark }: BenchmarkScore): string {
   const { name, suite, environment, instance } = benchmark ?? {};
   return [name, suite, environment, instance].filter(Boolean).join(' · ');
 }
@@ -31,13 +31,14 @@ export function scoreView({ root }: View, { scores }: Suite): Content {
   const rows = scores
     .toSorted(
       (a, b) =>
-        placeOf(a).localeCompare(placeOf(b)) || (b.passRatio?.value ?? -1) - (a.passRatio?.value ?? -1),
+        benchmarkText(a).localeCompare(benchmarkText(b)) ||
+        (b.passRatio?.value ?? -1) - (a.passRatio?.value ?? -1),
     )
     .map((score) => {
       const { model, configuration, runKey, passRatio, costPerSuccessUsd } = score;
       const name = [model, configuration].filter(Boolean).join(' · ') || 'Last full run';
       return [
-        placeOf(score),
+        benchmarkText(score),
         html`<a href="${root}runs/${runKey}">${name}</a>`,
         passRatio && estimateText(passRatio, percentText),
         costPerSuccessUsd !== undefined && costText(costPerSuccessUsd),

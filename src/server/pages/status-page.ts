@@ -47,7 +47,7 @@ function folderTable({ folders }: Status): Content {
   );
 }
 
-function stateBadge(state: string, isUp: boolean): Content {
+function destinationBadge(state: string, isUp: boolean): Content {
   return state === 'untried'
     ? badge('warn', 'not yet tried')
     : badge(isUp ? 'good' : 'bad', isUp ? 'up' : 'failing');
@@ -68,7 +68,7 @@ function destinationTable(view: View, { destinations }: Status): Content {
     ['Destination', 'State', 'Spans waiting', 'Sent', 'Dropped', 'Last error'],
     destinations.map(({ name, protocol, endpoint, state, isUp, pending, sent, dropped, lastError }) => [
       html`${name} <span class="muted small">${protocol} · ${endpoint}</span>`,
-      stateBadge(state, isUp),
+      destinationBadge(state, isUp),
       numberText(pending),
       numberText(sent),
       dropped
@@ -91,7 +91,7 @@ function metricsTable(view: View, { metricsDestination }: Status): Content {
     [
       [
         endpoint,
-        stateBadge(state, state === 'up'),
+        destinationBadge(state, state === 'up'),
         lastSuccessTime === undefined ? 'never' : ago(view, lastSuccessTime),
         errorText(view, lastError),
       ],
@@ -99,7 +99,7 @@ function metricsTable(view: View, { metricsDestination }: Status): Content {
   );
 }
 
-function restLink(shown: number, total: number, href: string): Content {
+function showAllLink(shown: number, total: number, href: string): Content {
   return (
     total > shown &&
     html`<p class="muted">${shown} of ${numberText(total)}. <a href="${href}">See more</a></p>`
@@ -127,7 +127,7 @@ export function statusSections(view: View, status: Status, limit?: number): Cont
           ? html`<p class="empty">None. A run enters the trends when it closes.</p>`
           : runTable(view, openRuns)
       }
-      ${restLink(openRuns.length, status.openRunCount, `${view.root}runs?state=open`)}
+      ${showAllLink(openRuns.length, status.openRunCount, `${view.root}runs?state=open`)}
     </section>
     <section id="unreadable">
       <h2>Unreadable files</h2>
@@ -144,7 +144,7 @@ export function statusSections(view: View, status: Status, limit?: number): Cont
             html`<p class="muted">
               ${unreadable.length} of ${numberText(status.unreadableCount)}. The log names all.
             </p>`
-          : restLink(unreadable.length, status.unreadableCount, `${view.root}status#unreadable`)
+          : showAllLink(unreadable.length, status.unreadableCount, `${view.root}status#unreadable`)
       }
     </section>
     <section id="destinations">

@@ -6,7 +6,7 @@ import { toneOf, worstFindings } from './finding-list.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, badge, outcomeBadge, type Tone, TONES, type View } from './parts.js';
 import { scopeText } from './run-table.js';
-import { needsLook, standingScenarioView } from './scenario-view.js';
+import { needsAttention, standingScenarioView } from './scenario-view.js';
 import { numberText, percentText } from './text.js';
 
 const PASS: Series[] = [{ ratio: 'passRatio', label: 'Passed', style: 'pass' }];
@@ -83,7 +83,7 @@ function notableTests(view: View, { newlyBroken, flaky, failing }: Suite): Conte
 export function suiteCard(view: View, suite: Suite, page: 'overview' | 'suite'): Html {
   const { root } = view;
   const { lastRun } = suite;
-  const scenarios = suite.scenarios.toSorted((a, b) => Number(needsLook(b)) - Number(needsLook(a)));
+  const scenarios = suite.scenarios.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
   const last = lastRun
     ? html`<a class="last" href="${root}runs/${lastRun.key}">
         Last run ${ago(view, lastRun.startTime + (lastRun.durationMs ?? 0))} ${outcomeBadge(lastRun.outcome)}

@@ -30,14 +30,14 @@ function headingOf({ query }: View, sort: string, label: string): Heading {
   };
 }
 
-function shown(value: number | undefined, textOf: (value: number) => string): Content {
+function numberCell(value: number | undefined, textOf: (value: number) => string): Content {
   return value !== undefined && html`<span class="count">${textOf(value)}</span>`;
 }
 
 function clipRow(view: View, clip: Clip): Content[] {
   const { unmute, mute } = clip;
   const lag = ({ worstLagSeconds }: Clip['mute']): Content =>
-    shown(worstLagSeconds, (value) => `${figureText(value)} s`);
+    numberCell(worstLagSeconds, (value) => `${figureText(value)} s`);
   const never = joined(
     [unmute.neverReacted && badge('bad', 'unmute'), mute.neverReacted && badge('warn', 'mute')],
     ' ',
@@ -45,12 +45,12 @@ function clipRow(view: View, clip: Clip): Content[] {
   return [
     html`<span class="muted">${clip.group}</span> ${testLink(view, clip)}`,
     clip.trusted ? outcomeBadge(clip.outcome) : badge('quiet', `${clip.outcome}, untrusted`),
-    shown(clip.matchRatio, (ratio) => percentText(ratio)),
+    numberCell(clip.matchRatio, (ratio) => percentText(ratio)),
     lag(unmute),
     lag(mute),
     never.length > 0 ? never : unmute.neverReacted === false && 'no',
-    shown(clip.overMuteFrames, numberText),
-    shown(clip.underMuteFrames, numberText),
+    numberCell(clip.overMuteFrames, numberText),
+    numberCell(clip.underMuteFrames, numberText),
   ];
 }
 
@@ -95,7 +95,9 @@ export function perceptionTable({
 }: Perception): Content {
   const rows = OBJECT_CLASSES.flatMap((name) => {
     const figures = classes[name];
-    return figures ? [[name, ...PERCEPTION.map(([, figure, textOf]) => shown(figures[figure], textOf))]] : [];
+    return figures
+      ? [[name, ...PERCEPTION.map(([, figure, textOf]) => numberCell(figures[figure], textOf))]]
+      : [];
   });
   const remarks = joined([
     splitFramesRatio !== undefined &&

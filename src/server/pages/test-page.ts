@@ -28,7 +28,7 @@ const NODES_PER_PAGE = 500;
 export function treeOf(entry: TestEntry, { format }: RunEntry): TestTree {
   const { key, hasLocalFiles, test } = entry;
   const nodes = flattenTest(test);
-  return { entry, nodes, owner: { key, hasLocalFiles, format, test }, focus: focusOf(entry, nodes) };
+  return { entry, nodes, artifactSource: { key, hasLocalFiles, format, test }, focus: focusOf(entry, nodes) };
 }
 
 export function testBadges({ test, revised, late }: TestEntry): Content {
@@ -108,7 +108,7 @@ export function testPage(view: View, entry: TestEntry, run: RunEntry, history: T
   const change = changeText(entry);
   const links = joined([
     outsideLink(entry.traceLink, 'Open its span'),
-    ...artifactLinks(view, test, tree.owner),
+    ...artifactLinks(view, test, tree.artifactSource),
     html`<a href="${root}api/v1/tests/${entry.key}">JSON</a>`,
   ]);
   const about = html`<section class="card">

@@ -2,8 +2,8 @@ import { type Outcome, spanIdOf, traceLinkOf, type TreeNode } from '../../model/
 import type { TestEntry } from '../api/tests.js';
 import { foldText } from './folds.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
-import { type Described, nodeNotes, nodeTags } from './node-notes.js';
-import { type ArtifactOwner, artifactLinks, outcomeBadge, TONES, type View } from './parts.js';
+import { type DetailedNode, nodeNotes, nodeTags } from './node-notes.js';
+import { type ArtifactSource, artifactLinks, outcomeBadge, TONES, type View } from './parts.js';
 import { durationText, numberText } from './text.js';
 
 export const MAX_INDENT = 6;
@@ -18,12 +18,12 @@ export interface Interval {
 export interface TestTree {
   entry: TestEntry;
   nodes: readonly TreeNode[];
-  owner: ArtifactOwner;
+  artifactSource: ArtifactSource;
   /** See `focusOf`. */
   focus?: Set<number>;
 }
 
-export function coverOf(intervals: readonly Interval[]): Interval {
+export function enclosingInterval(intervals: readonly Interval[]): Interval {
   return {
     startTime: intervals.reduce((first, { startTime }) => Math.min(first, startTime), Infinity),
     endTime: intervals.reduce((last, { endTime }) => Math.max(last, endTime), -Infinity),
@@ -63,9 +63,9 @@ function depthOf(nodes: readonly TreeNode[], { parent }: TreeNode): number {
 }
 
 function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFull: boolean): Html {
-  const { entry, nodes, owner } = tree;
+  const { entry, nodes, artifactSource } = tree;
   const node = nodes[index] as TreeNode;
-  const value = node.value as Described;
+  const value = node.value as DetailedNode;
   const { outcome } = value;
   const name = node.kind === 'attempt' ? `Attempt ${node.number}` : value.name;
   // The spans that were sent describe the first version, in which this index may be another step.
@@ -81,7 +81,7 @@ function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFu
       <span class="name">
         ${outcome && outcome !== 'passed' && outcomeBadge(outcome)} ${name}
         <span class="muted small"
-          >${joined([...nodeTags(value, node.kind === 'step'), ...artifactLinks(view, value, owner)])}</span
+          >${joined([...nodeTags(value, node.kind === 'step'), ...artifactLinks(view, value, artifactSource)])}</span
         >
       </span>
       ${bar(node, axis, outcome)}${lengthCell(node)}
@@ -92,7 +92,7 @@ function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFu
 }
 
 /** Splits at each node in focus, which stands alone. */
-function stretchesOf(indexes: readonly number[], focus: ReadonlySet<number>): number[][] {
+function splitAtFocus(indexes: readonly number[], focus: ReadonlySet<number>): number[][] {
   const stretches: number[][] = [];
   for (const [at, index] of indexes.entries()) {
     if (at === 0 || focus.has(index) || focus.has(indexes[at - 1] ?? 0)) stretches.push([index]);
@@ -104,7 +104,7 @@ function stretchesOf(indexes: readonly number[], focus: ReadonlySet<number>): nu
 /** Some of a test's steps and actions, on the test's own time axis. What is not in focus is folded. */
 export function waterfall(view: View, tree: TestTree, indexes: readonly number[], isFull: boolean): Content {
   const { nodes, focus } = tree;
-  const axis = coverOf(nodes);
+  const axis = enclosingInterval(nodes);
   const rowsOf = (some: readonly number[]): Content =>
     some.map((index) => nodeRow(view, tree, index, axis, isFull));
   const fold = (stretch: readonly number[]): Content => {
@@ -130,7 +130,7 @@ export function waterfall(view: View, tree: TestTree, indexes: readonly number[]
     indexes.length > 0 &&
     html`${axisRow('Within the test', axis)}
       <ol class="nodes">
-        ${isFolded ? stretchesOf(indexes, focus).map(fold) : rowsOf(indexes)}
+        ${isFolded ? splitAtFocus(indexes, focus).map(fold) : rowsOf(indexes)}
       </ol>`
   );
 }
