@@ -6,20 +6,25 @@ import { TIMINGS } from './timings.js';
 const DESTINATION = label('destination');
 
 function processMetric(name: string, type: Metric['type'], help: string): Metric {
-  return { name: `process_${name}`, type, help, labels: [] };
+  return { name: `process_${name}`, type, help, labels: [], stability: 'stable' };
 }
 
 export const HEALTH = {
-  build: gauge('build_info', 'The running version.', label('version'), label('node_version')),
+  build: gauge(
+    'build_info',
+    'Always 1. The labels give the running version.',
+    label('version'),
+    label('node_version'),
+  ),
   ready: gauge('ready', '1 once the files found at start are recorded.'),
   traceLink: gauge(
     'trace_link_info',
-    'The configured link to a trace, with {trace_id} and {span_id} to fill in.',
+    'Always 1. The label is the configured link to a trace, with {trace_id} and {span_id} to fill in.',
     label('template'),
   ),
   url: gauge(
     'exporter_url_info',
-    'server.public_url, where it is set, for links to the pages.',
+    'Always 1. The label is server.public_url, for links to the pages. It exists only where that is set.',
     label('url'),
   ),
   folderUp: gauge(
@@ -35,8 +40,8 @@ export const HEALTH = {
   filesPending: gauge('files_pending', 'Files that are waiting to be read.'),
   openRuns: gauge('open_runs', 'Runs that have results and have not closed.'),
   stateWritable: gauge('state_writable', '0 while results cannot be stored, as on a full disk.'),
-  stateSize: gauge('state_size_bytes', 'Size of the ledger.'),
-  diskFree: gauge('state_disk_free_bytes', 'Room left on the disk that holds the ledger.'),
+  stateSize: gauge('state_size_bytes', 'Size of the SQLite file that holds the state.'),
+  diskFree: gauge('state_disk_free_bytes', 'Free space on the disk that holds the state.'),
   destinationUp: gauge(
     'destination_up',
     '1 while the destination takes spans. 0 while it fails, and until it is first reached.',
@@ -57,6 +62,7 @@ export const HEALTH = {
 
 export const HEALTH_SECTION: Section = {
   title: 'The exporter',
-  intro: 'These describe the exporter itself, and have only the labels listed.',
+  intro:
+    'These describe the exporter itself, and have only the labels listed. The timings start from zero when it starts.',
   metrics: { ...HEALTH, ...TIMINGS },
 };

@@ -22,6 +22,8 @@ export interface Metric {
   type: 'counter' | 'gauge' | 'histogram';
   help: string;
   labels: readonly Label[];
+  /** Both keep their name, type and labels. An experimental one may still be worked out or capped another way. */
+  stability: 'stable' | 'experimental';
   /** Upper bounds. Stored totals are counted against them, so they cannot change. */
   buckets?: readonly number[];
 }
@@ -55,11 +57,11 @@ export function label(name: string): Label {
 }
 
 export function counter(name: string, help: string, ...labels: Label[]): Metric {
-  return { name: PREFIX + name, type: 'counter', help, labels };
+  return { name: PREFIX + name, type: 'counter', help, labels, stability: 'stable' };
 }
 
 export function gauge(name: string, help: string, ...labels: Label[]): Metric {
-  return { name: PREFIX + name, type: 'gauge', help, labels };
+  return { name: PREFIX + name, type: 'gauge', help, labels, stability: 'stable' };
 }
 
 export function histogram(
@@ -68,7 +70,13 @@ export function histogram(
   buckets: readonly number[],
   ...labels: Label[]
 ): Metric {
-  return { name: PREFIX + name, type: 'histogram', help, labels, buckets };
+  return { name: PREFIX + name, type: 'histogram', help, labels, buckets, stability: 'stable' };
+}
+
+/** Marks a group of metrics as experimental. None may be one that was released as stable, or that an alert reads. */
+export function experimental<Group extends Record<string, Metric>>(group: Group): Group {
+  for (const metric of Object.values(group)) metric.stability = 'experimental';
+  return group;
 }
 
 /** How many numbers one series holds. */

@@ -1,8 +1,8 @@
-import { histogram, label } from './metric.js';
+import { experimental, histogram, label } from './metric.js';
 
 const BUCKETS = [0.005, 0.025, 0.1, 0.25, 1, 5, 30];
 
-export const TIMINGS = {
+export const TIMINGS = experimental({
   read: histogram(
     'exporter_read_duration_seconds',
     'Time to read and parse one result file.',
@@ -25,7 +25,7 @@ export const TIMINGS = {
     'How late a regular timer fires. Scrapes and probes wait about as long.',
     BUCKETS,
   ),
-};
+});
 
 /** Takes the durations of the exporter's own work. `SdkTimings` keeps them, in a file of its own as it loads the SDK. */
 export interface Timings {

@@ -8,13 +8,13 @@ const CONFIGURATION = [capped('model'), capped('configuration')];
 export const EVALUATION = {
   events: counter(
     'events_total',
-    'Things that happened during tests, passed ones too: dialogs, tabs, script errors and the like.',
+    'Events during tests, such as dialogs, new tabs and script errors. Tests that passed count too.',
     capped('event'),
     capped('kind'),
   ),
   verdicts: counter(
     'judge_verdicts_total',
-    "A judge's verdicts on steps.",
+    'Verdicts that a judge gave on steps.',
     closed('verdict', JUDGE_VERDICTS),
   ),
   overruled: counter('claims_overruled_total', "Steps where the judge contradicted the agent's own claim."),
@@ -32,7 +32,7 @@ export const EVALUATION = {
   ),
   unplacedChecks: counter(
     'unplaced_checks_total',
-    'Checks whose turn is gone, and which therefore fail every time.',
+    'Checks on a turn that the conversation does not have. They fail every time.',
   ),
   guardrails: counter(
     'guardrail_checks_total',
@@ -50,10 +50,14 @@ export const EVALUATION = {
     'Timed steps of each model and configuration under test.',
     ...CONFIGURATION,
   ),
-  stepSeconds: counter('configuration_step_seconds_total', 'Wall time of those steps.', ...CONFIGURATION),
+  stepSeconds: counter(
+    'configuration_step_seconds_total',
+    'Wall time of the timed steps of each model and configuration under test.',
+    ...CONFIGURATION,
+  ),
   failures: counter(
     'configuration_failures_total',
-    'Tests of each model and configuration that count against its score, by kind of failure.',
+    'Failed tests of each model and configuration that lower its score, by kind of failure.',
     ...CONFIGURATION,
     capped('reason'),
   ),
@@ -80,7 +84,7 @@ export const EVALUATION = {
   ),
   regressionTests: counter(
     'regression_tests_total',
-    'Executions of tests that were promoted into the regression suite from a failure.',
+    'Executions of tests that were added to the regression suite after a failure.',
     OUTCOME,
   ),
   agentTests: counter(

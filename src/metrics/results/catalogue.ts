@@ -18,25 +18,25 @@ const ACTION = capped('action');
 const TOKEN_TYPE = closed('token_type', ['input', 'output']);
 
 export const RUNS = {
-  runs: counter('runs_total', 'Runs that have closed, by their worst outcome.', OUTCOME),
+  runs: counter('runs_total', 'Runs that have closed. A run has the outcome of its worst test.', OUTCOME),
   duration: histogram(
     'run_duration_seconds',
-    'Wall time of a run, from its first shard to its last.',
+    'Wall time of a run, from the start of its first shard to the end of its last.',
     RUN_BUCKETS,
   ),
   stoppedEarly: counter(
     'runs_stopped_early_total',
-    'Runs that say they ended before their last test.',
+    'Runs whose report says that they stopped before their last test.',
     capped('reason'),
   ),
 };
 
 export const TESTS = {
-  tests: counter('tests_total', 'Test executions. Retries of one execution count once.', OUTCOME),
+  tests: counter('tests_total', 'Test executions. A test that was retried counts once.', OUTCOME),
   duration: histogram('test_duration_seconds', 'Wall time of a test that was not skipped.', TEST_BUCKETS),
   notPassed: counter(
     'tests_not_passed_total',
-    'Tests that did not pass, by failure category or by the reason they were blocked or skipped.',
+    'Tests that did not pass. The reason is the kind of failure, or why the test was blocked or skipped.',
     label('outcome'),
     capped('reason'),
   ),
@@ -65,7 +65,12 @@ export const TESTS = {
 };
 
 export const STEPS = {
-  steps: counter('steps_total', 'Steps, nested ones and those that never ran included.', OUTCOME, STEP_TYPE),
+  steps: counter(
+    'steps_total',
+    'Steps, including nested steps and steps that never ran.',
+    OUTCOME,
+    STEP_TYPE,
+  ),
   duration: histogram(
     'step_duration_seconds',
     'Wall time of a step that ran.',
@@ -75,7 +80,7 @@ export const STEPS = {
   ),
   notPassed: counter(
     'steps_not_passed_total',
-    'Steps that ran and did not pass, by failure category or by the reason they were blocked.',
+    'Steps that ran and did not pass. The reason is the kind of failure, or why the step was blocked.',
     label('outcome'),
     STEP_TYPE,
     capped('reason'),
@@ -83,7 +88,7 @@ export const STEPS = {
   byMode: counter('execution_mode_steps_total', 'Steps by how they were executed.', EXECUTION_MODE),
   attempts: counter(
     'step_attempts_total',
-    'Attempts at steps that report them, first attempts included.',
+    'Attempts at steps, first attempts included. Only steps that report their attempts count.',
     STEP_TYPE,
   ),
   retried: counter('steps_retried_total', 'Steps that took more than one attempt.', STEP_TYPE),
@@ -106,7 +111,7 @@ export const ACTIONS = {
   duration: histogram('action_duration_seconds', 'Wall time of an action.', ACTION_BUCKETS, ACTION),
   repeated: counter(
     'repeated_actions_total',
-    'Actions that were the same as the one before them in their step.',
+    'Actions that repeated the action just before them in the same step.',
     ACTION,
   ),
   waits: counter('waits_total', 'Actions that only waited.'),
@@ -117,24 +122,27 @@ export const ACTIONS = {
 export const CACHE = {
   eligible: counter(
     'cache_eligible_steps_total',
-    "Steps that are not assertions, run or not: the hit ratio's denominator.",
+    'Steps that are not assertions, whether or not they ran. This is the denominator of the hit ratio.',
   ),
   used: counter(
     'cache_used_steps_total',
-    "Eligible steps that were replayed or fell back to the agent: the hit ratio's numerator.",
+    'Eligible steps that were replayed or fell back to the agent. This is the numerator of the hit ratio.',
   ),
   fallback: counter(
     'cache_fallback_steps_total',
-    "Steps of any type whose replay fell back to the agent: the error ratio's numerator.",
+    'Steps of any type whose replay fell back to the agent. This is the numerator of the error ratio.',
   ),
-  reached: counter('cache_reached_steps_total', "Eligible steps that ran: the replay ratio's denominator."),
+  reached: counter(
+    'cache_reached_steps_total',
+    'Eligible steps that ran. This is the denominator of the replay ratio.',
+  ),
   replayed: counter(
     'cache_replayed_steps_total',
-    "Eligible steps that ran from the cache alone: the replay ratio's numerator.",
+    'Eligible steps that ran from the cache alone. This is the numerator of the replay ratio.',
   ),
   byStatus: counter(
     'cache_status_steps_total',
-    "Steps by what the cache did or why it was not used. Their sum is the error ratio's denominator.",
+    'Steps, by what the cache did or why it was not used. Their sum is the denominator of the error ratio.',
     { name: 'cache_status', values: CACHE_STATUSES, capped: true },
   ),
   sourcedTests: counter('cache_sourced_tests_total', 'Tests that name another test as their cache source.'),
@@ -148,17 +156,17 @@ export const LLM = {
   ),
   cost: counter(
     'llm_cost_usd_total',
-    'What tokens cost, as the result says or at the prices configured when it was recorded.',
+    'Cost of the tokens used: the cost in the report, or else from the prices configured at recording.',
   ),
   modelTokens: counter(
     'llm_model_tokens_total',
-    'Tokens used, where the model is known.',
+    'Tokens used by each model. Tokens with no known model are left out.',
     capped('model'),
     TOKEN_TYPE,
   ),
   modelCost: counter(
     'llm_model_cost_usd_total',
-    'What tokens cost, where the model is known.',
+    'Cost of the tokens used by each model. Tokens with no known model are left out.',
     capped('model'),
   ),
 };
@@ -166,11 +174,11 @@ export const LLM = {
 export const RESULTS = {
   revised: counter(
     'results_revised_total',
-    'Known results that changed. Gauges take the new figures; counters and spans keep the first.',
+    'Recorded results that came again with new figures. Gauges take the new ones; counters and spans do not.',
   ),
   folded: counter(
     'label_values_folded_total',
-    'Times that a value was counted under __other__ because its label had reached the cap.',
+    'Times that a value was counted under __other__ because its label had too many values.',
     label('label'),
   ),
   resumed: gauge(
@@ -194,8 +202,16 @@ export const AGES = {
   notPassed: splitByAge('tests_not_passed_by_age_total', TESTS.notPassed),
   tokens: splitByAge('llm_tokens_by_age_total', LLM.tokens),
   cost: splitByAge('llm_cost_usd_by_age_total', LLM.cost),
-  oldest: gauge('oldest_result_timestamp_seconds', 'When the earliest result of that age ended.', AGE),
-  newest: gauge('newest_result_timestamp_seconds', 'When the latest result of that age ended.', AGE),
+  oldest: gauge(
+    'oldest_result_timestamp_seconds',
+    'When the earliest result that was recorded at this age ended.',
+    AGE,
+  ),
+  newest: gauge(
+    'newest_result_timestamp_seconds',
+    'When the latest result that was recorded at this age ended.',
+    AGE,
+  ),
 };
 
 /** The counters that are also kept by age, each by its name. */
@@ -219,7 +235,9 @@ export const RESULT_SECTIONS: Section[] = [
   {
     title: 'Step cache',
     intro:
-      "The hit ratio is TestPilot's own figure. It counts a fallback as a hit, and a step that never ran as a miss. The replay ratio does neither.",
+      'Some AI test tools [replay steps from a cache](glossary.md#the-step-cache). A step is eligible unless it is an assertion. ' +
+      "The hit ratio is TestPilot's own figure, which counts a fallback as a hit and a step that never ran as a miss. " +
+      'The replay ratio counts only true replays, among the steps that ran.',
     metrics: CACHE,
   },
   { title: 'Tokens and cost', metrics: LLM },
@@ -227,7 +245,9 @@ export const RESULT_SECTIONS: Section[] = [
   {
     title: 'Age when recorded',
     intro:
-      'A counter rises when a result is recorded, however long ago it ran. These let a query tell the two apart; see [counts over a range](dashboards.md#counts-over-a-range). The ages run from `0-1h` to `90d+`.',
+      "If you copy last year's reports into a watched folder today, the counters rise today. " +
+      'These split the main counters by how old each result was when it was recorded, from `0-1h` to `90d+`. ' +
+      'The dashboards use them for [counts over a range](dashboards.md#counts-over-a-range).',
     metrics: AGES,
   },
 ];

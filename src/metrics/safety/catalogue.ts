@@ -22,23 +22,23 @@ export const SAFETY = {
   lastRun: scenarioGauge('last_run_timestamp_seconds', "When the scenario's newest run ended."),
   trace: scenarioGauge(
     'trace_info',
-    "The span of the scenario's newest run.",
+    "Always 1. The labels give the span of the scenario's newest run.",
     label('trace_id'),
     label('span_id'),
   ),
   info: scenarioGauge(
     'info',
-    'How the run was graded. Match figures with different scoring cannot be compared.',
+    'Always 1. The labels say how the run was graded. Match figures with different scoring cannot be compared.',
     closed('scoring', ['scored_frames', 'all_frames']),
     closed('mode', ['2d', '3d']),
   ),
   trusted: scenarioGauge(
     'trusted',
-    '0 with dead perception, a dead Safety Core feed, frozen ground truth or no graded clip; else 1.',
+    '0 if perception or the Safety Core feed was dead, ground truth was frozen or no clip was graded; else 1.',
   ),
   banner: scenarioGauge(
     'banner',
-    '1 where the validity banner is raised.',
+    '1 if the report shows this validity banner.',
     closed('banner', VALIDITY_BANNERS),
   ),
   counterDrift: scenarioGauge(
@@ -47,13 +47,19 @@ export const SAFETY = {
   ),
   verdicts: scenarioGauge('clips', 'Clips, by verdict.', VERDICT),
   pass: scenarioGauge('pass_ratio', 'PASS clips as a share of graded clips. Never from an untrusted run.'),
-  matchMean: scenarioGauge('match_mean_ratio', "The mean of the clips' match."),
-  matchMedian: scenarioGauge('match_median_ratio', "The median of the clips' match."),
+  matchMean: scenarioGauge(
+    'match_mean_ratio',
+    "The mean match of the clips. A clip's match is the share of frames with the alarm in the right state.",
+  ),
+  matchMedian: scenarioGauge('match_median_ratio', 'The median match of the clips.'),
   matchMin: scenarioGauge('match_min_ratio', 'The match of the worst clip.'),
-  rawMatchMean: scenarioGauge('raw_match_mean_ratio', "The mean of the clips' match over every frame."),
+  rawMatchMean: scenarioGauge(
+    'raw_match_mean_ratio',
+    'The mean match of the clips over every frame, scored or not.',
+  ),
   overMute: scenarioGauge(
     'over_mute_frames',
-    'Frames with the alarm silent when it should sound: the dangerous error.',
+    'Frames with the alarm silent when it should sound. This is the dangerous error.',
   ),
   underMute: scenarioGauge('under_mute_frames', 'Frames with the alarm sounding when it should be silent.'),
   missedIntervals: scenarioGauge(
@@ -65,12 +71,12 @@ export const SAFETY = {
 export const VERDICTS = {
   time: gauge(
     'safety_verdict_timestamp_seconds',
-    "When the scenario's newest trusted run ended, with its commit and span.",
+    "When the scenario's newest trusted run ended. The labels give its commit and span.",
     ...['scenario', 'commit', 'trace_id', 'span_id'].map(label),
   ),
   worstClip: gauge(
     'safety_worst_clip_rank',
-    "That run's worst clips for each figure, from 1: up to three, and since when, if the figure is unhealthy; else one.",
+    'The rank of a clip among the worst for a figure, where 1 is the worst. Lists up to three if it is unhealthy, else one.',
     label('scenario'),
     closed('scenario_figure', SCENARIO_CHECK_NAMES),
     ...['test_key', 'trace_id', 'span_id'].map(label),
@@ -117,10 +123,14 @@ export const BA = {
   detected: scenarioGauge('ba_detected_events', 'Ground-truth events that were detected.', EVENT),
   delayMedian: scenarioGauge(
     'ba_delay_median_seconds',
-    'Median delay of a detection; negative is early.',
+    'Median delay of a detection. A negative delay is an early detection.',
     EVENT,
   ),
-  delayP95: scenarioGauge('ba_delay_p95_seconds', '95th percentile of the signed delay.', EVENT),
+  delayP95: scenarioGauge(
+    'ba_delay_p95_seconds',
+    '95th percentile of the delay of a detection. Early detections count as negative.',
+    EVENT,
+  ),
   trailingMedian: scenarioGauge(
     'roi_trailing_median_seconds',
     'Median time for which a person was still reported after leaving the work zone.',
@@ -134,16 +144,16 @@ export const BA = {
 export const PERCEPTION = {
   detectFail: scenarioGauge(
     'detect_fail_ratio',
-    'Frames in coverage in which the object was not detected.',
+    "The share of frames in which the object was in the sensors' coverage and was not detected.",
     CLASS,
   ),
   trackingLoss: scenarioGauge(
     'tracking_loss_ratio',
-    "Detected frames that were off the object's main track.",
+    'The share of detected frames in which the object was not on its main track.',
     CLASS,
   ),
   precision: scenarioGauge('precision_ratio', 'Detection precision.', CLASS),
-  recall: scenarioGauge('recall_ratio', 'Detection recall, in coverage.', CLASS),
+  recall: scenarioGauge('recall_ratio', "Detection recall, for objects in the sensors' coverage.", CLASS),
   f1: scenarioGauge('f1_ratio', 'The harmonic mean of precision and recall.', CLASS),
   positionMedian: scenarioGauge(
     'position_median_meters',
@@ -164,16 +174,16 @@ export const PERCEPTION = {
   ),
   boundaryFrames: scenarioGauge(
     'boundary_frames',
-    'The frames behind the recall around the boundary.',
+    'How many frames testrun_scenario_boundary_recall_ratio is worked out from.',
     CLASS,
   ),
   splitFrames: scenarioGauge(
     'split_frames_ratio',
-    'Frames in which an object of either class had two tracks.',
+    'The share of frames in which an object of either class had two tracks.',
   ),
   classSplitFrames: scenarioGauge(
     'class_split_frames_ratio',
-    'Frames in which an object of the class had two tracks, where every clip has a current log in clip_logs.',
+    'The share of frames in which an object of this class had two tracks. Needs a current log of each clip in clip_logs.',
     CLASS,
   ),
   degenerateCoverage: scenarioGauge(
@@ -186,11 +196,12 @@ export const SAFETY_SECTIONS: Section[] = [
   {
     title: 'Safety scenarios',
     intro:
-      "The time, span, trust and banners are those of a scenario's newest run. Every other `testrun_scenario_` gauge comes from its newest trusted run, if it has one. " +
-      '[Halos](formats/halos.md) maps them to the figures of the reports.',
+      'These come from [Halos](formats/halos.md) reports, and that page maps each to its figure in the report. ' +
+      "The time, span, trust and banners describe a scenario's newest run. " +
+      'Every other `testrun_scenario_` gauge describes its newest trusted run, if it has one.',
     metrics: SAFETY,
   },
-  { title: 'Safety scenarios: the verdict that stands', metrics: VERDICTS },
+  { title: 'Safety scenarios: the newest trusted run', metrics: VERDICTS },
   { title: 'Safety scenarios: sounding the alarm', metrics: DIRECTIONS.unmute },
   { title: 'Safety scenarios: silencing the alarm', metrics: DIRECTIONS.mute },
   { title: 'Safety scenarios: behaviour analytics', metrics: BA },
