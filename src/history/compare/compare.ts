@@ -4,7 +4,7 @@ import { scoreOverCases } from '../figures/intervals.js';
 import { changesOf, scoreChangesOf } from './changes.js';
 import type { CaseList, ComparedCase, ComparedSide, Comparison } from './comparison.js';
 import { type Pair, pairCases, plainNameOf } from './pairing.js';
-import { placeOf, resultOf } from './results.js';
+import { resultLinksOf, resultOf } from './results.js';
 import { compareScenarios } from './scenarios.js';
 import { isWholeRun, type Side, type SideCase } from './side.js';
 import { verdictOf } from './verdict.js';
@@ -64,7 +64,7 @@ function describeSide(
   const { value, low, high } = scoreOverCases(paired.map(({ share }) => share));
   return {
     name: choice?.value,
-    runs: runs.map((run) => placeOf({ ...run, ...run.trace }, run, link)),
+    runs: runs.map((run) => resultLinksOf({ ...run, ...run.trace }, run, link)),
     cases: cases.length,
     score: paired.length > 0 ? { value, low, high } : undefined,
   };

@@ -117,4 +117,4 @@ export type ComparedResult = z.infer<typeof resultSchema>;
 export type ComparedSide = z.infer<typeof sideSchema>;
 export type ComparedScenario = z.infer<typeof scenarioSchema>;
 export type Change = z.infer<typeof changeSchema>;
-export type Place = ComparedSide['runs'][number];
+export type ResultLinks = ComparedSide['runs'][number];

@@ -18,7 +18,7 @@ type Trait = (each: SideCase) => string;
 const PAIRED_BY_NAME = new Set<FormatName>(['promptfoo', 'inspect']);
 
 const benchmarkOf: Trait = ({ run }) => run.header.benchmark?.name ?? '';
-const placeOf: Trait = ({ description }) => JSON.stringify([description.platform, description.viewport]);
+const platformOf: Trait = ({ description }) => JSON.stringify([description.platform, description.viewport]);
 const variantOf: Trait = ({ description }) => JSON.stringify([description.model, description.configuration]);
 
 /** A case's name less the provider and the number of the trial, which its format added. */
@@ -38,7 +38,7 @@ function namesOf({ ledger }: Side, cases: readonly SideCase[]): [SideCase, strin
   const seen = new Map<string, number>();
   return cases.map((each) => {
     const name = JSON.stringify([plainNameOf(each), ledger.tests.read(each.firstId).group]);
-    const own = [name, benchmarkOf(each), placeOf(each), variantOf(each)].join();
+    const own = [name, benchmarkOf(each), platformOf(each), variantOf(each)].join();
     seen.set(own, (seen.get(own) ?? 0) + 1);
     return [each, `${name} ${seen.get(own)}`];
   });
@@ -64,13 +64,13 @@ export function pairCases(base: Side, head: Side): Pairing {
   };
   const nameBenchmarks = [base, head].every(({ cases }) => cases.some(benchmarkOf));
   const benchmarks = nameBenchmarks ? [benchmarkOf] : [];
-  const traits = [...benchmarks, ...[placeOf, variantOf].filter(isShared)];
+  const traits = [...benchmarks, ...[platformOf, variantOf].filter(isShared)];
   const keyOf = (each: SideCase, subject: string, kept = traits): string =>
     JSON.stringify([subject, ...kept.map((trait) => trait(each))]);
 
   let pairing: Pairing = { pairs: [], added: head.cases, removed: base.cases };
   pairing = pairBy(pairing, (each) => keyOf(each, caseKeyOf(each.description), benchmarks));
-  if (!traits.includes(placeOf) || !traits.includes(variantOf))
+  if (!traits.includes(platformOf) || !traits.includes(variantOf))
     pairing = pairBy(pairing, (each) => keyOf(each, each.description.id));
   const goesByName = ({ run }: SideCase): boolean =>
     !traits.includes(variantOf) || PAIRED_BY_NAME.has(run.header.format);

@@ -1,13 +1,13 @@
 import type { RunRecord } from '../../ledger/index.js';
 import { type SpanReference, traceLinkOf } from '../../model/index.js';
-import type { ComparedResult, Place } from './comparison.js';
+import type { ComparedResult, ResultLinks } from './comparison.js';
 import type { Side, SideCase } from './side.js';
 
-export function placeOf(
+export function resultLinksOf(
   { key, startTime, traceId, spanId }: SpanReference & { key: string; startTime: number },
   { branch, commit }: RunRecord,
   link: string | undefined,
-): Place {
+): ResultLinks {
   return {
     ...{ key, startTime, traceId, spanId },
     branch: branch ?? undefined,
@@ -28,7 +28,7 @@ export function resultOf(
     (other && share > other.share ? passId : (failureId ?? passId)) ?? firstId,
   );
   return {
-    ...placeOf(record, runs.find(({ id }) => id === record.runId) ?? each.run, link),
+    ...resultLinksOf(record, runs.find(({ id }) => id === record.runId) ?? each.run, link),
     name: record.description.name,
     outcome: record.outcome,
     passes: outcomes.passed,

@@ -4,7 +4,7 @@ import { sumOf } from '../figures/statistics.js';
 import { criticalAlertsOf, type Figure, judgeScenario } from '../scenario-health.js';
 import { changeOf } from './changes.js';
 import type { CaseList, Change, ComparedCase, ComparedResult, ComparedScenario } from './comparison.js';
-import { placeOf } from './results.js';
+import { resultLinksOf } from './results.js';
 import type { Side } from './side.js';
 
 interface Recording {
@@ -47,7 +47,7 @@ function sideOf({ scenario, run }: Recording): NonNullable<ComparedScenario['bas
 function resultOf({ scenario, stored, run }: Recording, link: string | undefined): ComparedResult {
   const alerts = criticalAlertsOf(scenario);
   return {
-    ...placeOf(stored, run, link),
+    ...resultLinksOf(stored, run, link),
     name: stored.group.name,
     outcome: scenario.trusted === false ? 'blocked' : alerts.length > 0 ? 'failed' : 'passed',
     explanation: alerts.join(', ') || undefined,

@@ -80,7 +80,7 @@ class Figures {
     const units = Float64Array.from(new Set(this.units)).sort();
     const [sums, trials] = [new Float64Array(units.length), new Uint32Array(units.length)];
     this.units.forEach((unit, index) => {
-      const at = placeIn(units, unit);
+      const at = indexIn(units, unit);
       sums[at] = (sums[at] ?? 0) + (this.values[index] ?? 0);
       trials[at] = (trials[at] ?? 0) + 1;
     });
@@ -88,7 +88,7 @@ class Figures {
   }
 }
 
-function placeIn(sorted: Float64Array, unit: number): number {
+function indexIn(sorted: Float64Array, unit: number): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -145,7 +145,7 @@ export async function declinesOf(
     return { declines, lostStepGroups: groups };
   const sizes = options.windows;
   const { trail, tracks } = await followRuns(cache, scope, sizes, quarantined, past);
-  const idleBefore = trail.placeOf(0) - options.idleAfterMs;
+  const idleBefore = trail.ranAtOf(0) - options.idleAfterMs;
   for (const { track, window: whole } of await currentLines(trail, tracks, 0)) {
     if (!whole || whole[0].run.ranAt < idleBefore) continue;
     const window = heldPartOf(track, whole);

@@ -75,9 +75,9 @@ class Tracker {
 
   async take(age: number): Promise<void> {
     const { trail } = this;
-    const ranAt = trail.placeOf(age);
+    const ranAt = trail.ranAtOf(age);
     const accepted = this.acceptances.findLast((each) => each.ranAt < ranAt);
-    if (accepted && accepted.ranAt >= trail.placeOf(age + 1)) await this.accept(accepted, age + 1, ranAt);
+    if (accepted && accepted.ranAt >= trail.ranAtOf(age + 1)) await this.accept(accepted, age + 1, ranAt);
     for (const { id, track, window } of await linesOfRun(trail, this.tracks, age)) {
       if (!window) continue;
       this.set(id, track, advance(track, window, trail.sizes), ranAt);
@@ -151,6 +151,6 @@ export async function followRuns(
     save(cache, () => declines.save(scope.id, method, start.from, tracker.changes));
 
   const accepted = acceptances.findLast(({ acceptedAt }) => acceptedAt <= until);
-  if (accepted && accepted.ranAt >= trail.placeOf(0)) await tracker.accept(accepted, 0, accepted.ranAt);
+  if (accepted && accepted.ranAt >= trail.ranAtOf(0)) await tracker.accept(accepted, 0, accepted.ranAt);
   return { trail, tracks: tracker.tracks };
 }

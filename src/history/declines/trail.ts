@@ -47,7 +47,7 @@ export class Trail {
     return this.runs[age];
   }
 
-  placeOf(age: number): number {
+  ranAtOf(age: number): number {
     const run = this.run(age);
     return run ? this.cache.ledger.declines.placeOf(run.record.id) : -Infinity;
   }
@@ -102,7 +102,7 @@ export class Trail {
       await this.pacer.after(READING_COST * table.rows);
     }
     const neighbour = this.read.get(age + 1) ?? (await this.knownReadings(age + 1)) ?? this.lastRead;
-    return reader.readings(record, this.placeOf(age), neighbour);
+    return reader.readings(record, this.ranAtOf(age), neighbour);
   }
 
   private async knownReadings(age: number): Promise<Reading[] | undefined> {

@@ -79,7 +79,7 @@ function isInBody([top, ...callers]: Frame[]): boolean {
 }
 
 /** A step's name places a failure, unless it is a mere number, which every test has. */
-function placeOf(step: string, test: Test): string {
+function stepLocationOf(step: string, test: Test): string {
   return NUMBERED_STEP.test(step) ? `${test.id} ${step}` : maskIds(step);
 }
 
@@ -131,7 +131,7 @@ function signatureOf(finding: Finding, test: Test, format: FormatName): Signatur
   ) {
     const category = reason?.replaceAll('_', ' ');
     return {
-      parts: ['step', placeOf(step, test), reason],
+      parts: ['step', stepLocationOf(step, test), reason],
       message: [step, category, message].filter(Boolean).join(': '),
     };
   }
