@@ -2,7 +2,7 @@
  * Real declines are particular steps that stay lost, and real noise comes a whole test or run at a time. So the
  * cache has declined if steps stay lost, if single steps miss more often, or if every recent run is low.
  */
-import type { Judgement } from '../declines/comparison.js';
+import type { LevelChange } from '../declines/comparison.js';
 import { type Evidence, strongestOf } from '../declines/evidence.js';
 import {
   type Level,
@@ -172,7 +172,11 @@ function lostShareOf({ level }: Reference, rows: readonly Row[]): Evidence & { b
 }
 
 /** `rows` are the recent runs, and `before` is the one before them. */
-export function judgeCache(reference: Reference, rows: readonly Row[], before: Row | undefined): Judgement {
+export function measureCache(
+  reference: Reference,
+  rows: readonly Row[],
+  before: Row | undefined,
+): LevelChange {
   const steady = reference.steady ?? reference.level;
   const fall = fallOf(steady, steadyRowsOf(reference.units, rows, before));
   const lastingFall = lastingFallOf(reference, rows);

@@ -37,7 +37,7 @@ export function unusedSharesOf({ unused, reached }: CacheCounts): [reason: strin
     .map(([reason, count]) => [reason, count / reached]);
 }
 
-function compare(
+function compareCacheUse(
   { recent, baseline }: Windows<WindowFigures>,
   survey: TestSurvey,
 ): CacheComparison | undefined {
@@ -89,7 +89,7 @@ export async function cacheReportOf(
     savedMs: mapWindows(history.windows, (runs, window) =>
       ifKnown(survey.cache.savedMs(window) / runs.length),
     ),
-    comparison: compare(windows, survey),
+    comparison: compareCacheUse(windows, survey),
     mostUsedSources: await mostUsedSourcesOf(history),
   };
 }

@@ -1,6 +1,6 @@
 import type { TestRecord } from '../../ledger/index.js';
 import { entryOf, spanIdOf, type SpanReference } from '../../model/index.js';
-import type { Comparison, Window } from '../declines/comparison.js';
+import type { LevelComparison, ReadingWindow } from '../declines/comparison.js';
 import { executionsIn } from '../declines/executions.js';
 import { caseOfStep, nameOfStep, type RunMark, unitOf } from '../declines/readings.js';
 import type { Held } from '../declines/track.js';
@@ -32,7 +32,11 @@ interface Miss {
 const EXAMPLES = 10;
 
 /** The newest misses of these steps, by `nameOfStep`. */
-async function missesOf(cache: RunCache, window: Window, units: Set<number>): Promise<Map<number, Miss[]>> {
+async function missesOf(
+  cache: RunCache,
+  window: ReadingWindow,
+  units: Set<number>,
+): Promise<Map<number, Miss[]>> {
   const misses = new Map<number, Miss[]>();
   for (const reading of window) {
     if (units.size === 0) break;
@@ -62,8 +66,8 @@ async function missesOf(cache: RunCache, window: Window, units: Set<number>): Pr
 /** The most widely lost first. While a decline is held, they are lost against the level before it. */
 export async function lostStepGroupsOf(
   cache: RunCache,
-  window: Window,
-  comparison: Comparison,
+  window: ReadingWindow,
+  comparison: LevelComparison,
   recent: number,
   held?: Held,
 ): Promise<LostStepGroup[]> {

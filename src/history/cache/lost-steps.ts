@@ -1,5 +1,5 @@
 import { entryOf } from '../../model/index.js';
-import type { Comparison, Window } from '../declines/comparison.js';
+import type { LevelComparison, ReadingWindow } from '../declines/comparison.js';
 import { nameOfStep, type RunMark } from '../declines/readings.js';
 import { meanOf } from '../figures/statistics.js';
 import { isCacheLost } from '../tests/step-trend.js';
@@ -12,7 +12,10 @@ export interface LostUnit {
   firstMissAge: number;
 }
 
-export function lostStepsOf({ reference: { units, level }, rows }: Comparison, recent: number): LostUnit[] {
+export function lostStepsOf(
+  { reference: { units, level }, rows }: LevelComparison,
+  recent: number,
+): LostUnit[] {
   const lost: LostUnit[] = [];
   const recentRows = rows.slice(0, recent);
   level.means.forEach((usual, at) => {
@@ -42,7 +45,7 @@ export function commonAgeOf(steps: readonly LostUnit[]): number {
 /** The run in which they were lost, unless the window lacks runs of the decline that came before it. */
 export function startOfLoss(
   steps: readonly LostUnit[],
-  window: Window,
+  window: ReadingWindow,
   declineStart?: RunMark,
 ): RunMark | undefined {
   const age = commonAgeOf(steps);

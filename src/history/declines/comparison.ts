@@ -1,13 +1,13 @@
-import { cacheReferenceOf, judgeCache, withNewSteps } from '../cache/cache-evidence.js';
+import { cacheReferenceOf, measureCache, withNewSteps } from '../cache/cache-evidence.js';
 import { commonAgeOf, lostStepsOf } from '../cache/lost-steps.js';
 import { type DeclineKind, type Evidence, isCost, rounded } from './evidence.js';
 import { countSinceRise, levelOf, type Reference, residualsOf, type Row, rowOf, shiftOf } from './levels.js';
 import { caseOfStep, type Reading } from './readings.js';
 
 /** Alike readings, newest first. */
-export type Window = readonly [Reading, ...Reading[]];
+export type ReadingWindow = readonly [Reading, ...Reading[]];
 
-export interface Judgement {
+export interface LevelChange {
   evidence: Evidence;
   /** The size that is left by any way of measuring it, whether or not chance could explain it. */
   remaining: number;
@@ -15,7 +15,7 @@ export interface Judgement {
   error: number;
 }
 
-export interface Comparison extends Judgement {
+export interface LevelComparison extends LevelChange {
   reference: Reference;
   /** The window, in the order of the reference's units. */
   rows: Row[];
@@ -32,7 +32,7 @@ export function referenceOf({ kind, units }: Reading, baseline: readonly Reading
 }
 
 /** A case that is blocked, or fails before a step, has not recovered: its last figure stands. */
-function carryForward(units: ArrayLike<number>, window: Window, rows: Row[]): void {
+function carryForward(units: ArrayLike<number>, window: ReadingWindow, rows: Row[]): void {
   for (let age = rows.length - 2; age >= 0; age--) {
     const { kind, unsure } = window[age] as Reading;
     if (unsure.size === 0) continue;
@@ -45,7 +45,7 @@ function carryForward(units: ArrayLike<number>, window: Window, rows: Row[]): vo
 }
 
 /** The two-proportion z-test. */
-function judgeOutcomes({ level }: Reference, rows: readonly Row[]): Judgement {
+function measureOutcomes({ level }: Reference, rows: readonly Row[]): LevelChange {
   const { before, now, beforeCount, nowCount } = shiftOf(level, rows);
   const pooled = (before * beforeCount + now * nowCount) / (beforeCount + nowCount);
   const size = before - now;
@@ -53,7 +53,7 @@ function judgeOutcomes({ level }: Reference, rows: readonly Row[]): Judgement {
   return { evidence: { size, zScore }, remaining: size, error: Math.sqrt(level.noise / rows.length) };
 }
 
-function judgeCost(kind: DeclineKind, { level, runs }: Reference, rows: readonly Row[]): Judgement {
+function measureCost(kind: DeclineKind, { level, runs }: Reference, rows: readonly Row[]): LevelChange {
   const { before, now, nowCount } = shiftOf(level, rows);
   // From no tokens, or no measurable time, a rise is counted from one.
   const base = Math.max(before, 1);
@@ -68,19 +68,19 @@ function judgeCost(kind: DeclineKind, { level, runs }: Reference, rows: readonly
 }
 
 /** Judges the `count` newest rows. With nothing to compare, every figure is 0. */
-export function judge(
+export function measureChange(
   kind: DeclineKind,
   reference: Reference,
   rows: readonly Row[],
   count: number,
-): Judgement {
+): LevelChange {
   const recent = rows.slice(0, count);
   const { evidence, remaining, error } =
     kind === 'cache'
-      ? judgeCache(reference, recent, rows[count])
+      ? measureCache(reference, recent, rows[count])
       : isCost(kind)
-        ? judgeCost(kind, reference, recent)
-        : judgeOutcomes(reference, recent);
+        ? measureCost(kind, reference, recent)
+        : measureOutcomes(reference, recent);
   const { size, zScore, added } = evidence;
   return {
     evidence: {
@@ -93,16 +93,21 @@ export function judge(
   };
 }
 
-export function compare(given: Reference, window: Window, recent: number, isHeld = false): Comparison {
+export function compareWithLevel(
+  given: Reference,
+  window: ReadingWindow,
+  recent: number,
+  isHeld = false,
+): LevelComparison {
   const [{ kind, units }] = window;
   const reference = kind === 'cache' ? withNewSteps(given, units) : given;
   const rows = window.map((reading) => rowOf(reference.units, reading));
   if (isHeld) carryForward(reference.units, window, rows);
-  return { ...judge(kind, reference, rows, recent), reference, rows };
+  return { ...measureChange(kind, reference, rows, recent), reference, rows };
 }
 
 /** How many of the newest runs belong to the decline. */
-export function ageOf(kind: DeclineKind, comparison: Comparison, recent: number): number {
+export function runsInDecline(kind: DeclineKind, comparison: LevelComparison, recent: number): number {
   const { reference, rows, evidence } = comparison;
   if (kind === 'cache') {
     // Steps that stay lost date a decline better than the noisy ratio does.

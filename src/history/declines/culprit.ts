@@ -3,7 +3,7 @@ import { entryOf, isFailure, spanIdOf, type SpanReference } from '../../model/in
 import { meanOf } from '../figures/statistics.js';
 import type { Execution } from '../runs/execution-table.js';
 import type { RunCache } from '../runs/run-cache.js';
-import type { Comparison, Window } from './comparison.js';
+import type { LevelComparison, ReadingWindow } from './comparison.js';
 import { executionsIn } from './executions.js';
 
 /** What accounts for most of a decline. */
@@ -26,8 +26,8 @@ function culpritAt(test: TestRecord, tests: number, span: number | undefined, ca
 /** The cause that took down the most tests that used to pass, in the newest run that has any. */
 export async function mainFailureOf(
   cache: RunCache,
-  window: Window,
-  { reference: { units, level }, rows }: Comparison,
+  window: ReadingWindow,
+  { reference: { units, level }, rows }: LevelComparison,
 ): Promise<Culprit | undefined> {
   for (const [age, reading] of window.entries()) {
     const falls = new Map<number, number>();
@@ -64,8 +64,8 @@ function slowedStepOf(now: Execution, before: Execution): number | undefined {
 /** The test that gained most. `age` is how many runs of the window belong to the decline. */
 export async function mainCostOf(
   cache: RunCache,
-  window: Window,
-  { reference: { units, level }, rows }: Comparison,
+  window: ReadingWindow,
+  { reference: { units, level }, rows }: LevelComparison,
   { age, recent }: { age: number; recent: number },
 ): Promise<Culprit | undefined> {
   const low = rows.slice(0, Math.min(age, recent));

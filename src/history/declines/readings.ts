@@ -17,13 +17,13 @@ export interface RunMark {
 }
 
 /** Readings are compared only if they have the same `setting`, and a variant in common. Both are hashes. */
-export interface Line {
+export interface TrackIdentity {
   kind: DeclineKind;
   setting: string;
   variants: string[];
 }
 
-export interface Reading extends Line {
+export interface Reading extends TrackIdentity {
   run: RunMark;
   runId: number;
   /** Whose score it is. */
@@ -51,7 +51,7 @@ export function nameOfStep(unit: number): number {
   return unit % STEPS_OF_A_CASE;
 }
 
-export function isAlike(a: Line, b: Line): boolean {
+export function isAlike(a: TrackIdentity, b: TrackIdentity): boolean {
   return a.setting === b.setting && a.variants.some((variant) => b.variants.includes(variant));
 }
 

@@ -4,7 +4,7 @@ import { type LostStepGroup, lostStepGroupsOf } from '../cache/lost-step-groups.
 import type { Quarantined } from '../quarantined.js';
 import type { RunCache } from '../runs/run-cache.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
-import { ageOf, type Comparison, type Window } from './comparison.js';
+import { runsInDecline, type LevelComparison, type ReadingWindow } from './comparison.js';
 import { type Culprit, mainCostOf, mainFailureOf } from './culprit.js';
 import {
   ALERT_SIZES,
@@ -61,7 +61,7 @@ const SMALLEST_SHARE = 0.1;
 
 function levelsOf(
   kind: DeclineKind,
-  { reference, rows }: Comparison,
+  { reference, rows }: LevelComparison,
   runs: number,
 ): Pick<Decline, 'before' | 'now'> {
   const recent = rows.slice(0, runs);
@@ -72,7 +72,11 @@ function levelsOf(
 
 async function declineOf(
   cache: RunCache,
-  { window, comparison, held }: { window: Window; comparison: Comparison; held: Held | undefined },
+  {
+    window,
+    comparison,
+    held,
+  }: { window: ReadingWindow; comparison: LevelComparison; held: Held | undefined },
   sizes: Sizes,
   [lost]: readonly LostStepGroup[],
 ): Promise<Decline> {
@@ -80,7 +84,7 @@ async function declineOf(
   const { recent } = sizes;
   const age = held
     ? window.filter(({ run }) => run.ranAt >= held.firstRun.ranAt).length
-    : ageOf(kind, comparison, recent);
+    : runsInDecline(kind, comparison, recent);
   const evidence = held?.peak ?? comparison.evidence;
   const baselineRuns = held?.baselineRuns ?? baselineRunsOf(comparison, window, sizes);
   const culprit =

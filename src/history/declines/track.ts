@@ -1,10 +1,17 @@
 /** How one figure of one line of runs moves, run by run, between normal and declined. */
 import { byStep, lostStepsOf, startOfLoss } from '../cache/lost-steps.js';
 import type { WindowSizes } from '../runs/windows.js';
-import { ageOf, compare, type Comparison, judge, referenceOf, type Window } from './comparison.js';
+import {
+  runsInDecline,
+  compareWithLevel,
+  type LevelComparison,
+  measureChange,
+  referenceOf,
+  type ReadingWindow,
+} from './comparison.js';
 import { ALERT_SIZES, type Evidence, isWorthHolding, peakOf, wouldAlert } from './evidence.js';
 import { type Reference, rowOf } from './levels.js';
-import type { Line, Reading, RunMark } from './readings.js';
+import type { TrackIdentity, Reading, RunMark } from './readings.js';
 
 export interface Held {
   firstRun: RunMark;
@@ -18,7 +25,7 @@ export interface Held {
 }
 
 /** Stored, and never changed in place: a new object is a change. */
-export interface Track extends Line {
+export interface Track extends TrackIdentity {
   /** Earlier runs were low, or were given up by `admin accept`, and are in no baseline. */
   normalFrom?: number;
   /** The level before the decline. It also serves after a recovery, until there is a new baseline. */
@@ -35,21 +42,25 @@ const LONG_LOOK = 3;
 /** `admin accept` also covers a dip that is not held, if it is this many standard errors. */
 const ACCEPTED_Z_SCORE = 2;
 
-function normalPartOf(track: Track, window: Window): Window | undefined {
+function normalPartOf(track: Track, window: ReadingWindow): ReadingWindow | undefined {
   const [newest, ...rest] = window.filter(({ run }) => run.ranAt >= (track.normalFrom ?? -Infinity));
   return newest && [newest, ...rest];
 }
 
 /** The recent runs against those before them, or against the level to which they have just recovered. */
-export function compareRolling(track: Track, window: Window, { recent }: Sizes): Comparison | undefined {
+export function compareRolling(
+  track: Track,
+  window: ReadingWindow,
+  { recent }: Sizes,
+): LevelComparison | undefined {
   const normal = normalPartOf(track, window);
-  if (normal && track.reference && !track.held) return compare(track.reference, normal, recent);
+  if (normal && track.reference && !track.held) return compareWithLevel(track.reference, normal, recent);
   if (!normal || normal.length <= recent) return undefined;
-  return compare(referenceOf(normal[0], normal.slice(recent)), normal, recent);
+  return compareWithLevel(referenceOf(normal[0], normal.slice(recent)), normal, recent);
 }
 
 /** Where sets of cases take turns, runs of the others say nothing of a decline, and must not pass for its end. */
-export function heldPartOf({ reference, held }: Track, window: Window): Window {
+export function heldPartOf({ reference, held }: Track, window: ReadingWindow): ReadingWindow {
   if (!reference || !held) return window;
   const sharesCases = (reading: Reading): boolean =>
     rowOf(reference.units, reading).some((value) => value >= 0);
@@ -59,20 +70,24 @@ export function heldPartOf({ reference, held }: Track, window: Window): Window {
 
 export function compareHeld(
   { reference, held }: Track,
-  window: Window,
+  window: ReadingWindow,
   { recent }: Sizes,
-): Comparison | undefined {
+): LevelComparison | undefined {
   const isHeld = reference && held && window[0].run.ranAt >= held.firstRun.ranAt;
-  return isHeld ? compare(reference, window, recent, true) : undefined;
+  return isHeld ? compareWithLevel(reference, window, recent, true) : undefined;
 }
 
 /** The runs that alerts count as a baseline. An acceptance does not make a suite new again. */
-export function baselineRunsOf({ reference }: Comparison, window: Window, { recent }: Sizes): number {
+export function baselineRunsOf(
+  { reference }: LevelComparison,
+  window: ReadingWindow,
+  { recent }: Sizes,
+): number {
   return Math.max(reference.runs, window.length - recent);
 }
 
-function hold(track: Track, window: Window, rolling: Comparison, sizes: Sizes): Track {
-  const age = ageOf(track.kind, rolling, sizes.recent);
+function hold(track: Track, window: ReadingWindow, rolling: LevelComparison, sizes: Sizes): Track {
+  const age = runsInDecline(track.kind, rolling, sizes.recent);
   const before = window.slice(age, Math.min(rolling.rows.length, age + sizes.baseline));
   const reference = (!track.held && track.reference) || referenceOf(window[0], before);
   const firstRun = (window[age - 1] as Reading).run;
@@ -92,8 +107,8 @@ function hold(track: Track, window: Window, rolling: Comparison, sizes: Sizes): 
 function hasRecovered(
   { kind }: Track,
   held: Held,
-  window: Window,
-  comparison: Comparison,
+  window: ReadingWindow,
+  comparison: LevelComparison,
   { recent }: Sizes,
 ): boolean {
   const { remaining, error, reference, rows } = comparison;
@@ -104,11 +119,16 @@ function hasRecovered(
   return (
     remaining + error < limit ||
     remaining <= 0 ||
-    judge(kind, reference, rows, LONG_LOOK * recent).remaining < limit
+    measureChange(kind, reference, rows, LONG_LOOK * recent).remaining < limit
   );
 }
 
-function withLostSince(held: Held, window: Window, comparison: Comparison, { recent }: Sizes): Held {
+function withLostSince(
+  held: Held,
+  window: ReadingWindow,
+  comparison: LevelComparison,
+  { recent }: Sizes,
+): Held {
   const lasting = lostStepsOf(comparison, recent).filter(({ misses }) => misses >= 2 * recent);
   const changes = byStep(lasting, recent).flatMap(([name, steps]): [number, RunMark][] => {
     const run = startOfLoss(steps, window, held.firstRun);
@@ -119,7 +139,13 @@ function withLostSince(held: Held, window: Window, comparison: Comparison, { rec
     : held;
 }
 
-function advanceHeld(track: Track, held: Held, window: Window, comparison: Comparison, sizes: Sizes): Track {
+function advanceHeld(
+  track: Track,
+  held: Held,
+  window: ReadingWindow,
+  comparison: LevelComparison,
+  sizes: Sizes,
+): Track {
   const { kind } = track;
   if (hasRecovered(track, held, window, comparison, sizes)) {
     const recent = window.slice(0, sizes.recent);
@@ -132,7 +158,7 @@ function advanceHeld(track: Track, held: Held, window: Window, comparison: Compa
 }
 
 /** The track after the window's newest run. The same object if nothing changed. */
-export function advance(track: Track, window: Window, sizes: Sizes): Track {
+export function advance(track: Track, window: ReadingWindow, sizes: Sizes): Track {
   const own = heldPartOf(track, window);
   const comparison = compareHeld(track, own, sizes);
   if (track.held && comparison) {
@@ -155,12 +181,12 @@ export function advance(track: Track, window: Window, sizes: Sizes): Track {
 }
 
 /** Makes the level of the newest low runs the normal one. */
-export function accept(track: Track, window: Window | undefined, sizes: Sizes): Track {
+export function accept(track: Track, window: ReadingWindow | undefined, sizes: Sizes): Track {
   let firstRun = track.held?.firstRun;
   if (!firstRun && window) {
     const rolling = compareRolling(track, window, sizes);
     if (rolling && rolling.evidence.zScore >= ACCEPTED_Z_SCORE)
-      firstRun = window[ageOf(track.kind, rolling, sizes.recent) - 1]?.run;
+      firstRun = window[runsInDecline(track.kind, rolling, sizes.recent) - 1]?.run;
   }
   if (!firstRun) return track;
   const oldestRecent = window?.slice(0, sizes.recent).at(-1)?.run ?? firstRun;

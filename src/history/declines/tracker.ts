@@ -9,8 +9,8 @@ import {
 import type { Quarantined } from '../quarantined.js';
 import { settingOfRun } from '../runs/benchmarks.js';
 import type { RunCache } from '../runs/run-cache.js';
-import type { Window } from './comparison.js';
-import { isAlike, type Line } from './readings.js';
+import type { ReadingWindow } from './comparison.js';
+import { isAlike, type TrackIdentity } from './readings.js';
 import { accept, advance, type Sizes, type Track } from './track.js';
 import { Trail } from './trail.js';
 
@@ -19,7 +19,7 @@ export type Tracks = Map<string, Track>;
 export interface Followed {
   id: string;
   track: Track;
-  window: Window | undefined;
+  window: ReadingWindow | undefined;
 }
 
 /** Raise it when a change to the method should judge stored histories again. */
@@ -33,7 +33,7 @@ const BOOKMARKS = new WeakMap<
   Map<number, { method: string; until: number; from: number; tracks: Tracks }>
 >();
 
-function trackOf(tracks: Tracks, { kind, setting, variants }: Line): [string, Track] {
+function trackOf(tracks: Tracks, { kind, setting, variants }: TrackIdentity): [string, Track] {
   const line = { kind, setting, variants };
   const known = [...tracks].filter(([, track]) => isAlike(track, line)).sort(([a], [b]) => (a < b ? -1 : 1));
   return known[0] ?? [`${setting} ${variants[0]}`, line];

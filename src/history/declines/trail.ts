@@ -6,8 +6,8 @@ import { Pacer } from '../runs/pacer.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { RunDigest } from '../runs/run-digest.js';
 import { type ClosedRun, lastRunsOf } from '../runs/windows.js';
-import type { Window } from './comparison.js';
-import { isAlike, type Line, type Reading, RunReader } from './readings.js';
+import type { ReadingWindow } from './comparison.js';
+import { isAlike, type TrackIdentity, type Reading, RunReader } from './readings.js';
 import type { Sizes } from './track.js';
 
 /** How many runs, and tests, are passed over in search of alike ones. */
@@ -66,7 +66,7 @@ export class Trail {
   }
 
   /** The newest readings of a line, from an age on. `setting` spares reading runs that cannot be alike. */
-  async window(line: Line, from: number, setting?: string): Promise<Window | undefined> {
+  async window(line: TrackIdentity, from: number, setting?: string): Promise<ReadingWindow | undefined> {
     const found: Reading[] = [];
     const passed = { runs: 0, tests: 0 };
     for (let age = from; found.length < this.sizes.recent + this.sizes.baseline; age++) {
