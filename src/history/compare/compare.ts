@@ -12,10 +12,10 @@ import { verdictOf } from './verdict.js';
 /** A share of trials that moves by less than this, as from 4 of 8 to 5 of 8, has neither broken nor been fixed. */
 const DECISIVE_MOVE = 0.5 - 1e-9;
 
-const differenceOf = ({ base, head }: Pair): number => head.share - base.share;
+const shareChangeOf = ({ base, head }: Pair): number => head.share - base.share;
 
 function listOf(pair: Pair): CaseList | undefined {
-  const difference = differenceOf(pair);
+  const difference = shareChangeOf(pair);
   if (difference === 0 || pair.base.trials + pair.head.trials === 0) return undefined;
   if (Number.isNaN(difference)) return 'unjudged';
   if (Math.abs(difference) < DECISIVE_MOVE) return 'shifted';
@@ -73,7 +73,7 @@ function describeSide(
 /** `link` is the template of links to the tracing UI. */
 export function compareSides(base: Side, head: Side, link?: string): Comparison {
   const { pairs, added, removed } = pairCases(base, head);
-  const judged = pairs.filter((pair) => !Number.isNaN(differenceOf(pair)));
+  const judged = pairs.filter((pair) => !Number.isNaN(shareChangeOf(pair)));
   const scenarios = compareScenarios(base, head, link);
   const lists: Pick<Comparison, CaseList> = {
     regressed: [],
@@ -94,7 +94,7 @@ export function compareSides(base: Side, head: Side, link?: string): Comparison 
     base: pair.base && resultOf(base, pair.base, pair.head, link),
     head: pair.head && resultOf(head, pair.head, pair.base, link),
   });
-  const moveOf = (pair: Pair): number => Math.abs(differenceOf(pair)) || 0;
+  const moveOf = (pair: Pair): number => Math.abs(shareChangeOf(pair)) || 0;
   for (const pair of pairs.toSorted((a, b) => moveOf(b) - moveOf(a))) {
     const list = listOf(pair);
     if (list) lists[list].push(entryOf(pair, pair.head));
@@ -105,7 +105,7 @@ export function compareSides(base: Side, head: Side, link?: string): Comparison 
 
   const changes = changesOf(judged);
   return {
-    ...verdictOf(judged.map(differenceOf), scenarios),
+    ...verdictOf(judged.map(shareChangeOf), scenarios),
     paired: judged.length + scenarios.paired,
     base: describeSide(
       base,

@@ -3,7 +3,7 @@ import type { Comparison } from './comparison.js';
 import { FEWEST_DECIDING, pairedTest } from './paired-test.js';
 import type { ScenarioComparison } from './scenarios.js';
 
-type Verdict = Pick<Comparison, 'verdict' | 'summary' | 'difference'>;
+type ComparisonVerdict = Pick<Comparison, 'verdict' | 'summary' | 'difference'>;
 
 const OPENINGS: Record<Comparison['verdict'], string> = {
   better: 'Head is better than base',
@@ -16,7 +16,7 @@ function pointsText(share: number): string {
   return `${points > 0 ? '+' : ''}${points}`;
 }
 
-function verdictOfCases(differences: readonly number[]): Verdict {
+function verdictOfCases(differences: readonly number[]): ComparisonVerdict {
   const { isSignificant, ...difference } = pairedTest(differences);
   const { value, low, high } = difference;
   const verdict = !isSignificant ? 'indistinguishable' : value > 0 ? 'better' : 'worse';
@@ -31,7 +31,7 @@ function verdictOfCases(differences: readonly number[]): Verdict {
   return { verdict, summary, difference };
 }
 
-function verdictOfScenarios({ paired, broken, mended }: ScenarioComparison): Verdict {
+function verdictOfScenarios({ paired, broken, mended }: ScenarioComparison): ComparisonVerdict {
   const verdict = broken > 0 ? 'worse' : mended > 0 ? 'better' : 'indistinguishable';
   const summary =
     `${OPENINGS[verdict]} by the critical alerts: of ${countOf(paired, 'paired scenario')}, ` +
@@ -40,7 +40,7 @@ function verdictOfScenarios({ paired, broken, mended }: ScenarioComparison): Ver
 }
 
 /** `differences` are those of the paired cases. A scenario that turns critical outweighs any score. */
-export function verdictOf(differences: readonly number[], scenarios: ScenarioComparison): Verdict {
+export function verdictOf(differences: readonly number[], scenarios: ScenarioComparison): ComparisonVerdict {
   if (differences.length > 0 && scenarios.broken === 0) return verdictOfCases(differences);
   if (scenarios.paired > 0) return verdictOfScenarios(scenarios);
   return {

@@ -21,13 +21,13 @@ import {
 } from './attempt.js';
 import { decidingErrorOf } from './deciding-error.js';
 import {
-  type Change,
-  changesOf,
+  type StepChange,
+  stepChangesOf,
   DIFFERENCE_KINDS,
   eventKeyOf,
   isFault,
-  labelOf,
-  type Side,
+  actionNameOf,
+  type StepSide,
 } from './step-changes.js';
 
 const kindSchema = z.enum(DIFFERENCE_KINDS);
@@ -102,7 +102,7 @@ class Rows {
   }
 
   /** A fault that both executions have is no news, in whichever step it happened to fall. */
-  sideOf(part: Part, other: Rows, isDetailed: boolean): Side {
+  sideOf(part: Part, other: Rows, isDetailed: boolean): StepSide {
     if (!isDetailed) return { part, actions: [], events: [] };
     return {
       part,
@@ -125,7 +125,7 @@ class Rows {
 }
 
 function nameOf(part: Part): string {
-  return part.kind === 'step' ? part.value.name : labelOf(part.value);
+  return part.kind === 'step' ? part.value.name : actionNameOf(part.value);
 }
 
 function hasRun(part: Part | undefined): part is Part {
@@ -143,10 +143,10 @@ function isSlower(now: Part | undefined, then: Part | undefined): boolean {
   return isMuchSlower(now.value.durationMs ?? NaN, then.value.durationMs ?? NaN);
 }
 
-type Pair = [then: Part | undefined, now: Part | undefined];
+type StepPair = [then: Part | undefined, now: Part | undefined];
 
 /** Puts steps that ran before those that may only have been left unrun, where neither has a partner. */
-function withUnrunLast(pairs: Pair[], end: number): Pair[] {
+function withUnrunLast(pairs: StepPair[], end: number): StepPair[] {
   let start = end + 1;
   while (start > 0 && !(pairs[start - 1]?.[0] && pairs[start - 1]?.[1])) start--;
   const gap = pairs.slice(start, end + 1);
@@ -158,7 +158,7 @@ function withUnrunLast(pairs: Pair[], end: number): Pair[] {
   ];
 }
 
-class Comparison {
+class StepAligner {
   readonly steps: AlignedStep[] = [];
   /** A trace that was kept for only one of the two adds hooks, actions and events that both had. */
   private readonly isDetailed: boolean;
@@ -185,7 +185,7 @@ class Comparison {
     isCutShort: boolean,
   ): FirstDifference | undefined {
     const parts = this.now.under(now, this.isDetailed);
-    let pairs: Pair[] = align(this.then.under(then, this.isDetailed), parts, nameOf);
+    let pairs: StepPair[] = align(this.then.under(then, this.isDetailed), parts, nameOf);
     const last =
       parts.find(({ span }) => this.failing.has(span)) ??
       parts.findLast((part) => hasRun(part) && !isHook(part));
@@ -200,7 +200,7 @@ class Comparison {
     return first;
   }
 
-  private add([then, now]: Pair, depth: number, isPastEnd: boolean): FirstDifference | undefined {
+  private add([then, now]: StepPair, depth: number, isPastEnd: boolean): FirstDifference | undefined {
     const part = now ?? then;
     if (!part) return undefined;
     const isUnreached = this.isComparable && isPastEnd && !hasRun(now);
@@ -228,11 +228,11 @@ class Comparison {
     return isQuiet ? undefined : inner;
   }
 
-  private changesOf(now: Part | undefined, then: Part | undefined): Change[] {
+  private changesOf(now: Part | undefined, then: Part | undefined): StepChange[] {
     if (!then) return hasRun(now) ? [{ kind: 'added', note: 'The last pass did not have this step.' }] : [];
     if (!now) return hasRun(then) ? [{ kind: 'removed', note: 'Only the last pass had this step.' }] : [];
     const isDetailed = this.isDetailed && hasRun(now) && hasRun(then);
-    return changesOf(
+    return stepChangesOf(
       this.now.sideOf(now, this.then, isDetailed),
       this.then.sideOf(then, this.now, isDetailed),
     );
@@ -243,7 +243,7 @@ class Comparison {
 export function differenceOf(execution: Test, lastPass: Test): Difference {
   const [now, then] = [new Rows(execution), new Rows(lastPass)];
   const error = decidingErrorOf(execution, now.nodes);
-  const comparison = new Comparison(now, then, error?.span ?? 0);
+  const comparison = new StepAligner(now, then, error?.span ?? 0);
   const firstDifference = comparison.walk(now.tree.root, then.tree.root, 0, error !== undefined);
   return { steps: comparison.steps, firstDifference };
 }

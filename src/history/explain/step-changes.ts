@@ -6,7 +6,7 @@ import { maskVarying, oneLine } from './mask.js';
 export const DIFFERENCE_KINDS = ['added', 'removed', 'actions', 'cache', 'event', 'outcome'] as const;
 export type DifferenceKind = (typeof DIFFERENCE_KINDS)[number];
 
-export interface Change {
+export interface StepChange {
   kind: DifferenceKind;
   note: string;
 }
@@ -14,12 +14,12 @@ export interface Change {
 const NOTE_LENGTH = 200;
 const TARGET_ATTRIBUTES = ['text', 'test_id', 'name', 'id'].map((field) => `testrun.element.${field}`);
 
-function changeOf(kind: DifferenceKind, note: string | undefined): Change[] {
+function stepChangeOf(kind: DifferenceKind, note: string | undefined): StepChange[] {
   return note === undefined ? [] : [{ kind, note: oneLine(note, NOTE_LENGTH) }];
 }
 
 /** An agent's actions are all called "click", and only their element tells them apart. */
-export function labelOf({ name, attributes, toolCalls = [] }: Action): string {
+export function actionNameOf({ name, attributes, toolCalls = [] }: Action): string {
   const target = TARGET_ATTRIBUTES.map((key) => attributes?.[key]).find(Boolean);
   return [name, target && `"${String(target)}"`, ...toolCalls.map((call) => call.name)]
     .filter(Boolean)
@@ -53,19 +53,19 @@ function cacheNote(now: StepCache | undefined, then: StepCache | undefined): str
 
 /** In a step that failed, the action that failed and those never reached are part of its outcome. */
 function actionsNote(now: Action[], then: Action[], hasFailed: boolean): string | undefined {
-  const pairs = align(then, now, labelOf);
+  const pairs = align(then, now, actionNameOf);
   const reached = hasFailed ? pairs.slice(0, pairs.findLastIndex(([, action]) => action) + 1) : pairs;
   for (const [at, [earlier, action]] of reached.entries()) {
     if (earlier && action) {
       const [outcome, was] = [action.outcome ?? 'passed', earlier.outcome ?? 'passed'];
       const isTheFailure = hasFailed && isWrong(outcome) && action.type !== 'guardrail';
-      if (outcome !== was && !isTheFailure) return `${labelOf(action)}: ${outcome}, was ${was}.`;
-    } else if (action) return `New action: ${labelOf(action)}.`;
+      if (outcome !== was && !isTheFailure) return `${actionNameOf(action)}: ${outcome}, was ${was}.`;
+    } else if (action) return `New action: ${actionNameOf(action)}.`;
     else if (earlier) {
       const [paired, instead] = reached[at + 1] ?? [];
       return instead && !paired
-        ? `${labelOf(instead)}, in place of ${labelOf(earlier)}.`
-        : `Missing action: ${labelOf(earlier)}.`;
+        ? `${actionNameOf(instead)}, in place of ${actionNameOf(earlier)}.`
+        : `Missing action: ${actionNameOf(earlier)}.`;
     }
   }
   return undefined;
@@ -82,25 +82,25 @@ function eventNote(opening: string, event: ResultEvent | undefined): string | un
   return event && `${opening} ${event.name.replaceAll('_', ' ')}${detail === undefined ? '' : `: ${detail}`}`;
 }
 
-export interface Side {
+export interface StepSide {
   part: Part;
   actions: Action[];
   events: ResultEvent[];
 }
 
 /** How a step differs from its last pass, the most telling way first. */
-export function changesOf(now: Side, then: Side): Change[] {
+export function stepChangesOf(now: StepSide, then: StepSide): StepChange[] {
   const hasFailed = isWrong(now.part.value.outcome);
-  const cacheOf = ({ part }: Side): StepCache | undefined =>
+  const cacheOf = ({ part }: StepSide): StepCache | undefined =>
     part.kind === 'step' ? part.value.cache : undefined;
   const gained = onlyIn(now.events, then.events);
   const fault = gained.find(isFault);
   const lost = hasFailed ? undefined : onlyIn(then.events, now.events)[0];
-  const event = changeOf('event', eventNote('New', fault ?? gained[0]) ?? eventNote('No longer a', lost));
+  const event = stepChangeOf('event', eventNote('New', fault ?? gained[0]) ?? eventNote('No longer a', lost));
   const rest = [
-    ...changeOf('outcome', outcomeNote(now.part, then.part)),
-    ...changeOf('cache', cacheNote(cacheOf(now), cacheOf(then))),
-    ...changeOf('actions', actionsNote(now.actions, then.actions, hasFailed)),
+    ...stepChangeOf('outcome', outcomeNote(now.part, then.part)),
+    ...stepChangeOf('cache', cacheNote(cacheOf(now), cacheOf(then))),
+    ...stepChangeOf('actions', actionsNote(now.actions, then.actions, hasFailed)),
   ];
   // A new fault of the application explains a failure, where the other changes follow from one.
   return fault && fault.name !== 'console_error' ? [...event, ...rest] : [...rest, ...event];

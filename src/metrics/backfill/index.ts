@@ -4,7 +4,7 @@ import { OPENMETRICS_END, writeHeader, writeLabels, writeSample } from '../expos
 import type { Metric } from '../metric.js';
 import { type Activity, slotOf } from './cadence.js';
 import { replayGauges, type ReplayOptions, replayTotals } from './replay.js';
-import { type Change, Spool, type SpooledSeries } from './spool.js';
+import { type SampleChange, Spool, type SpooledSeries } from './spool.js';
 
 export interface BackfillOptions extends ReplayOptions {
   /** Added to every series: the labels that the scrape adds to the live ones. */
@@ -24,16 +24,16 @@ const CHUNK_CHARACTERS = 65_536;
 function* pointsOf(
   metric: Metric,
   series: SpooledSeries,
-  changes: Iterable<Change>,
+  changes: Iterable<SampleChange>,
   { activity, isLive }: ReplayedScope,
   { since, until }: ReplayOptions,
-): Generator<Change> {
-  function* repeat({ time, values }: Change, before: number): Generator<Change> {
+): Generator<SampleChange> {
+  function* repeat({ time, values }: SampleChange, before: number): Generator<SampleChange> {
     if (time < since && since < before) yield { time: since, values };
     for (const beat of activity.beats(Math.max(time, since), before, series.beatMs))
       yield { time: beat, values };
   }
-  let last: Change | undefined;
+  let last: SampleChange | undefined;
   for (const change of changes) {
     if (!last && metric.type !== 'gauge') {
       last = { time: (slotOf(change.time, series.slotMs) - 1) * series.slotMs, values: [] };

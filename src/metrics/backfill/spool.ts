@@ -3,7 +3,7 @@ import type { Metric, Sample } from '../metric.js';
 import { type Cadence, slotOf } from './cadence.js';
 
 /** The value of one series from a time on. A gauge that no longer has one has `null`. */
-export interface Change {
+export interface SampleChange {
   time: number;
   values: readonly number[] | null;
 }
@@ -51,7 +51,7 @@ export class Spool {
   }
 
   /** Replaces any earlier change in the same slot. */
-  put({ id, slotMs }: SpooledSeries, { time, values }: Change): void {
+  put({ id, slotMs }: SpooledSeries, { time, values }: SampleChange): void {
     const sql = 'INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)';
     this.db.run(sql, id, slotOf(time, slotMs), time, JSON.stringify(values));
   }
@@ -65,10 +65,10 @@ export class Spool {
     for (const row of rows) yield { ...row, labels: JSON.parse(row.labels) as Record<string, string> };
   }
 
-  *changesOf({ id }: SpooledSeries): Generator<Change> {
+  *changesOf({ id }: SpooledSeries): Generator<SampleChange> {
     const sql = 'SELECT time, value FROM changes WHERE series_id = ? ORDER BY slot';
     for (const { time, value } of this.db.iterate<{ time: number; value: string }>(sql, id))
-      yield { time, values: JSON.parse(value) as Change['values'] };
+      yield { time, values: JSON.parse(value) as SampleChange['values'] };
   }
 
   close(): void {
