@@ -7,7 +7,7 @@ import { resolveSettings, type Settings } from '../../config/settings.js';
 import {
   type Candidate,
   concluded,
-  findingOf,
+  gateFindingOf,
   type GateAnswer,
   gateAnswerSchema,
   gateRequestOf,
@@ -108,7 +108,7 @@ async function gate(paths: string[], flags: GateFlags): Promise<number> {
       : await askExporter(candidates, settings, { ...target, url: `${root}/api/v1/gate`, token });
   const isUnreadable = !isIntact || baseline?.isIntact === false;
   if (isUnreadable) {
-    const finding = findingOf(
+    const finding = gateFindingOf(
       'unreadable' as const,
       `Some of the ${isIntact ? 'baseline' : 'results'} could not be read`,
     );

@@ -1,5 +1,5 @@
 import { flattenTest, type FormatName, keyOf, type Test, type TreeNode } from '../../model/index.js';
-import { type Finding, findingOf, isPlaceholder } from './deciding-error.js';
+import { type DetailedError, detailedErrorOf, isPlaceholder } from './deciding-error.js';
 import { type ErrorText, readErrorText } from './error-text.js';
 import type { Frame } from './frames.js';
 import { maskIds, maskVarying, oneLine } from './mask.js';
@@ -83,7 +83,7 @@ function stepLocationOf(step: string, test: Test): string {
   return NUMBERED_STEP.test(step) ? `${test.id} ${step}` : maskIds(step);
 }
 
-function errorSignature(finding: Finding, test: Test): Signature | undefined {
+function errorSignature(finding: DetailedError, test: Test): Signature | undefined {
   const error = readErrorText(finding.message ?? '');
   const { lines, rootCause, callLog, frames } = error;
   if (lines.length === 0) return undefined;
@@ -120,7 +120,7 @@ function errorSignature(finding: Finding, test: Test): Signature | undefined {
   };
 }
 
-function signatureOf(finding: Finding, test: Test, format: FormatName): Signature | undefined {
+function signatureOf(finding: DetailedError, test: Test, format: FormatName): Signature | undefined {
   const { step, reason } = finding;
   const message = isPlaceholder(finding.message ?? '') ? undefined : finding.message;
   // A model words one failure differently each time.
@@ -162,7 +162,7 @@ export function causeOf(
   format: FormatName,
   nodes: readonly TreeNode[] = flattenTest(test),
 ): Cause | undefined {
-  const finding = findingOf(test, nodes);
+  const finding = detailedErrorOf(test, nodes);
   const signature = finding && signatureOf(finding, test, format);
   if (!signature) return undefined;
   const serverError = signature.isMismatch ? serverErrorBefore(test, nodes, finding.span) : undefined;

@@ -17,14 +17,14 @@ export interface DecidingError {
   message?: string;
 }
 
-export interface Finding extends DecidingError {
+export interface DetailedError extends DecidingError {
   /** The action or check that failed. */
   subject?: string;
   /** The message is a judge's prose. */
   isVerdict?: boolean;
 }
 
-type Account = Omit<Finding, 'span' | 'step'>;
+type Account = Omit<DetailedError, 'span' | 'step'>;
 
 const PLACEHOLDER =
   /^(?:(?:error|assertionerror): )?(?:(?:(?:the|a|one or more) )?(?:(?:test|test ?case|step|assertion|check|call|scenario)s? )?(?:has )?(?:fail(?:ed|ure)?|error(?:ed)?)|(?:an )?unknown(?: error| failure)?|an error occurred|no (?:error |failure )?message(?: provided)?|undefined|null|none|n\/a|\[object object\]|\[redacted\]|scored \S+ by \S+|)[.!:-]*$/i;
@@ -138,12 +138,12 @@ function decidingPart(parts: Part[], test: Test, isExplained: boolean): Part | u
 }
 
 /** The deciding error, with what a cause needs besides. */
-export function findingOf(test: Test, nodes: readonly TreeNode[]): Finding | undefined {
+export function detailedErrorOf(test: Test, nodes: readonly TreeNode[]): DetailedError | undefined {
   if (!isWrong(test.outcome)) return undefined;
   const { root, partsOf } = decidingAttemptOf(test, nodes);
   const stated = telling(test.explanation);
   const check = test.outcome === 'failed' ? failedCheckOf(test) : undefined;
-  let finding: Finding = {
+  let finding: DetailedError = {
     span: 0,
     ...check,
     reason: test.reason ?? check?.reason,
@@ -174,7 +174,7 @@ export function decidingErrorOf(
   test: Test,
   nodes: readonly TreeNode[] = flattenTest(test),
 ): DecidingError | undefined {
-  const finding = findingOf(test, nodes);
+  const finding = detailedErrorOf(test, nodes);
   return (
     finding && { span: finding.span, step: finding.step, reason: finding.reason, message: finding.message }
   );

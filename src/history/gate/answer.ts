@@ -41,21 +41,21 @@ export const gateAnswerSchema = z
 export type GateAnswer = z.infer<typeof gateAnswerSchema>;
 export type GateFailure = z.infer<typeof failureSchema>;
 export type FailureStatus = GateFailure['status'];
-export type Finding = z.infer<typeof findingSchema>;
+export type GateFinding = z.infer<typeof findingSchema>;
 
 const MOST_SUBJECTS = 5;
 
-export function findingOf<Rule>(
+export function gateFindingOf<Rule>(
   rule: Rule,
   message: string,
   subjects: readonly string[] = [],
-): Omit<Finding, 'rule' | 'action'> & { rule: Rule } {
+): Omit<GateFinding, 'rule' | 'action'> & { rule: Rule } {
   return { rule, message, subjects: subjects.slice(0, MOST_SUBJECTS), count: subjects.length };
 }
 
 /** `quote` marks off the text that came from the results. */
 export function findingText(
-  { message, subjects, count }: Finding,
+  { message, subjects, count }: GateFinding,
   quote = (text: string): string => text,
 ): string {
   const rest = count > subjects.length ? ` and ${count - subjects.length} more` : '';

@@ -1,5 +1,5 @@
 import { countOf } from '../../model/index.js';
-import { concluded, FAILURE_STATUSES, type Finding, findingOf, type GateAnswer } from './answer.js';
+import { concluded, FAILURE_STATUSES, type GateFinding, gateFindingOf, type GateAnswer } from './answer.js';
 import { Baseline, type BaselineSource, type Candidate } from './baseline.js';
 import { type CaseSettings, gateCases, type GatedCase } from './cases.js';
 import { type GateRules, type RuleName, withDefaults } from './rules.js';
@@ -27,13 +27,13 @@ const CASE_RULES: [RuleName, (count: number) => string, (each: GatedCase) => boo
 function caseFindingsOf(cases: readonly GatedCase[]): RuleFinding[] {
   return CASE_RULES.flatMap(([rule, messageOf, matches]) => {
     const names = cases.filter(matches).map(({ test }) => test.name);
-    return names.length > 0 ? findingOf(rule, messageOf(names.length), names) : [];
+    return names.length > 0 ? gateFindingOf(rule, messageOf(names.length), names) : [];
   });
 }
 
 function dropFindingOf({ name, before, after, cases }: ScoreDrop): RuleFinding {
   const message = `The score fell from ${percentOf(before)} to ${percentOf(after)} over ${countOf(cases, 'case')}`;
-  return findingOf('score_drop', message, name === '' ? [] : [name]);
+  return gateFindingOf('score_drop', message, name === '' ? [] : [name]);
 }
 
 /** Decides whether a job with these runs goes ahead. It only reads, and each run is judged by itself. */
@@ -57,12 +57,12 @@ export async function judgeRuns(
   }
   const cases = casesByRun.flat();
   const scenarios = candidates.flatMap(({ run }) => run.groups ?? []).filter(({ scenario }) => scenario);
-  const findings = [...ofRuns, ...caseFindingsOf(cases)].flatMap((finding): Finding[] => {
+  const findings = [...ofRuns, ...caseFindingsOf(cases)].flatMap((finding): GateFinding[] => {
     const action = actions[finding.rule];
     return action === 'allow' ? [] : [{ ...finding, action }];
   });
   if (cases.length + scenarios.length === 0)
-    findings.push({ ...findingOf('nothing_judged', 'No test passed or failed'), action: 'block' });
+    findings.push({ ...gateFindingOf('nothing_judged', 'No test passed or failed'), action: 'block' });
   const failures = cases.flatMap(({ failure }) => failure ?? []);
   const blocked = candidates
     .flatMap(({ run }) => run.tests)

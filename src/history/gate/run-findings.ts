@@ -1,10 +1,10 @@
 import { isFailure, type Run, type Scenario } from '../../model/index.js';
 import { type CriticalAlert, criticalAlertsOf, judgeScenario } from '../scenario-health.js';
 import type { Thresholds } from '../thresholds.js';
-import { findingOf } from './answer.js';
+import { gateFindingOf } from './answer.js';
 import type { RuleName } from './rules.js';
 
-export type RuleFinding = ReturnType<typeof findingOf<RuleName>>;
+export type RuleFinding = ReturnType<typeof gateFindingOf<RuleName>>;
 
 const EXPLANATION_LENGTH = 200;
 
@@ -27,7 +27,7 @@ function scenarioFindings(scenario: Scenario, limits: Thresholds): RuleFinding[]
   const { name, trusted, counterDrift, banners } = judgeScenario(scenario);
   if (trusted === false)
     return [
-      findingOf(
+      gateFindingOf(
         'untrusted_scenario',
         `A scenario cannot be trusted (${banners.join(', ') || 'no clip was graded'})`,
         [name],
@@ -35,7 +35,7 @@ function scenarioFindings(scenario: Scenario, limits: Thresholds): RuleFinding[]
     ];
   const drift = counterDrift ? '; looks like the known counter drift' : '';
   return criticalAlertsOf(scenario, limits).map((alert) =>
-    findingOf('critical_scenario', `${alertText(alert, scenario, limits)} (${alert}${drift})`, [name]),
+    gateFindingOf('critical_scenario', `${alertText(alert, scenario, limits)} (${alert}${drift})`, [name]),
   );
 }
 
@@ -57,11 +57,11 @@ function cutShortFindings({
     pendingTests?.length ||
     outcome === 'incomplete'
   )
-    return [findingOf('cut_short', 'The run was cut short', detail)];
+    return [gateFindingOf('cut_short', 'The run was cut short', detail)];
   const repeatsTests =
     outcome === 'failed' && explanation === undefined && tests.some((test) => isFailure(test.outcome));
   return outcome && (isFailure(outcome) || outcome === 'blocked') && !repeatsTests
-    ? [findingOf('cut_short', 'The run failed outside its tests', detail)]
+    ? [gateFindingOf('cut_short', 'The run failed outside its tests', detail)]
     : [];
 }
 
