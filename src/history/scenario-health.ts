@@ -25,12 +25,12 @@ export function directionOf(scenario: Scenario, direction: MuteDirection): Direc
   return figures.frames === 0 ? { ...figures, correctRatio: undefined, frames: undefined } : figures;
 }
 
-interface Reading extends Pick<DirectionFigures, 'frames' | 'neverReactedClips' | 'targeted'> {
+interface FigureValue extends Pick<DirectionFigures, 'frames' | 'neverReactedClips' | 'targeted'> {
   value: number | undefined;
 }
 
 interface FigureSource {
-  read: (scenario: Scenario) => Reading;
+  read: (scenario: Scenario) => FigureValue;
   healthy: { min?: number; max?: number };
 }
 

@@ -7,7 +7,7 @@ import { RESULTS } from './results/catalogue.js';
 const SHOWN_FOR_MS = 86_400_000;
 
 /** A counter's value, and when its scope had last recorded something. */
-interface Reading {
+interface CounterValue {
   value: number;
   at: number;
 }
@@ -21,7 +21,10 @@ export function counterLabelOf({ name }: Metric): string {
  * old by then, and further back than a query should look, so the value that it left with is published beside it.
  */
 export class Resumptions {
-  private readonly last = new Map<SeriesRecord['id'], Reading & { isRetired: boolean; resumed?: Reading }>();
+  private readonly last = new Map<
+    SeriesRecord['id'],
+    CounterValue & { isRetired: boolean; resumed?: CounterValue }
+  >();
 
   /** Made before anything is recorded, since a suite may have returned while the exporter was stopped. */
   constructor(

@@ -7,7 +7,7 @@ import { counted, percentText } from '../words.js';
 import type { ScenarioCheckName } from './scenario-checks.js';
 import type { ScenarioReport } from './scenario-reports.js';
 
-type Reading = [alert: string, severity: Severity, words: string];
+type AlertText = [alert: string, severity: Severity, words: string];
 
 const percent = (ratio = 0): string => percentText(ratio, 2);
 const lag = (scenario: Scenario, direction: MuteDirection): string =>
@@ -19,7 +19,7 @@ function hasFewFrames(scenario: Scenario, direction: MuteDirection): boolean {
   return (scenario[direction]?.frames ?? Infinity) < THRESHOLDS.few_frames;
 }
 
-function undetected(event: BaEvent, name: string): (scenario: Scenario) => Reading {
+function undetected(event: BaEvent, name: string): (scenario: Scenario) => AlertText {
   return (each) => [
     'TestrunEventDetectionLow',
     'warning',
@@ -27,7 +27,7 @@ function undetected(event: BaEvent, name: string): (scenario: Scenario) => Readi
   ];
 }
 
-const READINGS: Record<ScenarioCheckName, (scenario: Scenario) => Reading> = {
+const ALERT_TEXTS: Record<ScenarioCheckName, (scenario: Scenario) => AlertText> = {
   unmute_correct: (each) => [
     'TestrunUnmuteIncorrect',
     hasFewFrames(each, 'unmute') ? 'warning' : 'critical',
@@ -83,7 +83,7 @@ const READINGS: Record<ScenarioCheckName, (scenario: Scenario) => Reading> = {
   tw_out_detection: undetected('tw_out', 'TW OUT'),
 };
 
-function validityOf({ trusted, banners = {} }: Scenario): Reading | undefined {
+function validityOf({ trusted, banners = {} }: Scenario): AlertText | undefined {
   const raised = Object.entries(banners)
     .flatMap(([banner, isRaised]) => (isRaised ? banner.replaceAll('_', ' ') : []))
     .join(', ');
@@ -102,7 +102,7 @@ function validityOf({ trusted, banners = {} }: Scenario): Reading | undefined {
 export function scenarioFindingsOf({ newest, verdict }: ScenarioReport): AlertFinding[] {
   const { scenario } = newest.group;
   if (!scenario) return [];
-  const findingOf = ([alert, severity, words]: Reading): AlertFinding => ({
+  const findingOf = ([alert, severity, words]: AlertText): AlertFinding => ({
     ...{ alert, severity, scenario: scenario.name },
     message: `In scenario ${scenario.name}, ${words}.`,
   });
@@ -110,7 +110,7 @@ export function scenarioFindingsOf({ newest, verdict }: ScenarioReport): AlertFi
   const judged = verdict?.stored.group.scenario;
   const figures = (verdict?.findings ?? []).flatMap(({ check, since, worstClips }) =>
     since && judged
-      ? { ...findingOf(READINGS[check](judged)), testKey: worstClips[0]?.key, runKey: verdict.run.key }
+      ? { ...findingOf(ALERT_TEXTS[check](judged)), testKey: worstClips[0]?.key, runKey: verdict.run.key }
       : [],
   );
   return [...(validity ? [findingOf(validity)] : []), ...figures];

@@ -15,7 +15,7 @@ export interface SiteErrorRise extends Occurrence {
   before: number;
 }
 
-export interface Reading {
+export interface SiteErrorCount {
   passed: number;
   /** How many of those had the error, and how many errors they had. */
   tests: number;
@@ -46,7 +46,7 @@ function marginOver(levels: readonly number[], mean: number, passed: number): nu
  * one that is back within half the margin, or with an acceptance. `from` is the index of its first run.
  */
 export function riseIn(
-  readings: readonly Reading[],
+  readings: readonly SiteErrorCount[],
   baselineRuns: number,
 ): { from: number; before: number } | undefined {
   let usual: number[] = [];
@@ -81,7 +81,7 @@ export function riseIn(
   return rise?.isHeld ? { from: rise.from, before: rise.before } : undefined;
 }
 
-function readingOf({ summary }: RunRecord, event: SiteError): Reading {
+function siteErrorCountOf({ summary }: RunRecord, event: SiteError): SiteErrorCount {
   return { passed: summary?.tests.passed ?? 0, tests: 0, errors: 0, ...summary?.siteErrors?.[event] };
 }
 
@@ -117,11 +117,14 @@ export function siteErrorRisesOf(history: History, unquarantined: Unquarantined)
   return seen.flatMap((event) => {
     for (const line of lines) {
       const accepted = acceptedIn(history, line);
-      const readings = line.map((run) => ({ ...readingOf(run, event), isAccepted: accepted.has(run) }));
+      const readings = line.map((run) => ({
+        ...siteErrorCountOf(run, event),
+        isAccepted: accepted.has(run),
+      }));
       const rise = riseIn(readings, sizes.baseline);
       if (!rise) continue;
       const last = line.at(-1) as RunRecord;
-      const { errors, passed } = readingOf(last, event);
+      const { errors, passed } = siteErrorCountOf(last, event);
       const example = exampleIn(
         ledger,
         unquarantined,
