@@ -16,7 +16,7 @@ export * from './figures/summaries.js';
 export { SITE_ERRORS } from './figures/symptoms.js';
 export * from './findings.js';
 export * from './live-reports.js';
-export { type Problem, PROBLEMS } from './problems/index.js';
+export { type ProblemStart, PROBLEMS } from './problems/index.js';
 export type { BenchmarkReport } from './runs/benchmarks.js';
 export type * from './runs/configurations.js';
 export * from './runs/run-cache.js';

@@ -3,7 +3,7 @@ import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
 import { type Decline, type DeclinesReport, declinesOf } from './declines/report.js';
-import { type Problem, problemsOf } from './problems/index.js';
+import { type ProblemStart, problemsOf } from './problems/index.js';
 import { Quarantined, Unquarantined } from './quarantined.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
 import type { RunCache } from './runs/run-cache.js';
@@ -60,7 +60,7 @@ export interface ScopeReport extends DeclinesReport {
   broken: BrokenTests[];
   spending: SpendingReport;
   symptoms: SymptomsReport;
-  problems: Problem[];
+  problems: ProblemStart[];
   /** The safety scenarios that are not idle. */
   scenarios: ScenarioReport[];
 }

@@ -7,7 +7,7 @@ import type { Held } from '../declines/track.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import type { RunCache } from '../runs/run-cache.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
-import { byStep, lostStepsOf, startOfLoss } from './lost-steps.js';
+import { byStep, lostUnitsOf, startOfLoss } from './lost-steps.js';
 
 /** One step that lost its cache, in all the tests that have it. */
 export interface LostStepGroup {
@@ -71,7 +71,7 @@ export async function lostStepGroupsOf(
   recent: number,
   held?: Held,
 ): Promise<LostStepGroup[]> {
-  const groups = byStep(lostStepsOf(comparison, recent), recent).slice(0, LIST_LENGTH);
+  const groups = byStep(lostUnitsOf(comparison, recent), recent).slice(0, LIST_LENGTH);
   const misses = await missesOf(
     cache,
     window,

@@ -12,7 +12,7 @@ export interface LostUnit {
   firstMissAge: number;
 }
 
-export function lostStepsOf(
+export function lostUnitsOf(
   { reference: { units, level }, rows }: LevelComparison,
   recent: number,
 ): LostUnit[] {

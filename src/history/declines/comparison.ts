@@ -1,5 +1,5 @@
 import { cacheReferenceOf, measureCache, withNewSteps } from '../cache/cache-evidence.js';
-import { commonAgeOf, lostStepsOf } from '../cache/lost-steps.js';
+import { commonAgeOf, lostUnitsOf } from '../cache/lost-steps.js';
 import { type DeclineKind, type Evidence, isCost, rounded } from './evidence.js';
 import { countSinceRise, levelOf, type Reference, residualsOf, type Row, rowOf, shiftOf } from './levels.js';
 import { caseOfStep, type Reading } from './readings.js';
@@ -111,7 +111,7 @@ export function runsInDecline(kind: DeclineKind, comparison: LevelComparison, re
   const { reference, rows, evidence } = comparison;
   if (kind === 'cache') {
     // Steps that stay lost date a decline better than the noisy ratio does.
-    const lost = lostStepsOf(comparison, recent).filter(({ misses }) => misses >= recent);
+    const lost = lostUnitsOf(comparison, recent).filter(({ misses }) => misses >= recent);
     const isMain = lost.length > 0 && lost.length >= (evidence.size * reference.units.length) / 2;
     if (isMain) return Math.max(1, Math.min(commonAgeOf(lost), rows.length - 1));
   }

@@ -1,7 +1,7 @@
 import type { TestRecord } from '../../ledger/index.js';
 import { entryOf, isFailure, spanIdOf, type SpanReference } from '../../model/index.js';
 import { meanOf } from '../figures/statistics.js';
-import type { Execution } from '../runs/execution-table.js';
+import type { ExecutionRow } from '../runs/execution-table.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { LevelComparison, ReadingWindow } from './comparison.js';
 import { executionsIn } from './executions.js';
@@ -35,7 +35,7 @@ export async function mainFailureOf(
       const fall = (level.means[at] ?? 0) - value;
       if (fall > 0) falls.set(units[at] ?? 0, fall);
     });
-    const causes = new Map<string | undefined, { fall: number; cases: Set<number>; example: Execution }>();
+    const causes = new Map<string | undefined, { fall: number; cases: Set<number>; example: ExecutionRow }>();
     for (const [caseId, example] of await executionsIn(cache, reading, new Set(falls.keys()))) {
       if (!isFailure(example.outcome)) continue;
       const cause = entryOf(causes, example.cause, () => ({ fall: 0, cases: new Set(), example }));
@@ -51,7 +51,7 @@ export async function mainFailureOf(
 }
 
 /** The place of the step that gained most time, if it makes up half of what its test gained. */
-function slowedStepOf(now: Execution, before: Execution): number | undefined {
+function slowedStepOf(now: ExecutionRow, before: ExecutionRow): number | undefined {
   const earlier = new Map(before.steps.map(({ identity, durationMs }) => [identity, durationMs]));
   // A step that holds others gains what they do, so of equals the last, which is the innermost.
   const [slowed] = now.steps

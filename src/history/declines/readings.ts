@@ -5,7 +5,7 @@ import { entryOf, isJudged } from '../../model/index.js';
 import { settingOfRun } from '../runs/benchmarks.js';
 import type { CaseFacts } from '../runs/case-facts.js';
 import type { Configuration } from '../runs/configuration-figures.js';
-import type { Execution, ExecutionTable, StepExecution } from '../runs/execution-table.js';
+import type { ExecutionRow, ExecutionTable, StepExecution } from '../runs/execution-table.js';
 import type { DeclineKind } from './evidence.js';
 
 /** Names a run, also after `history_retention` has removed it. */
@@ -70,7 +70,7 @@ class Figures {
     readonly of?: Configuration,
   ) {}
 
-  add(unit: number, value: number, { facts }: Execution): void {
+  add(unit: number, value: number, { facts }: ExecutionRow): void {
     this.units.push(unit);
     this.values.push(value);
     this.variants.add(facts.variant);
@@ -158,7 +158,7 @@ export class RunReader {
     return readings;
   }
 
-  private addOutcome(caseId: number, execution: Execution): void {
+  private addOutcome(caseId: number, execution: ExecutionRow): void {
     const { outcome, facts } = execution;
     const score =
       this.scores.size > 0 ? this.scores.get([facts.model, facts.configuration].join('\0')) : undefined;
@@ -169,7 +169,7 @@ export class RunReader {
     }
   }
 
-  private addCosts(caseId: number, execution: Execution, tokens: number): void {
+  private addCosts(caseId: number, execution: ExecutionRow, tokens: number): void {
     const { outcome, durationMs, steps } = execution;
     // A failure ends early or waits for a timeout, and has an alert of its own.
     if (outcome !== 'passed') this.latency.unsure.add(caseId);

@@ -1,5 +1,5 @@
 /** How one figure of one line of runs moves, run by run, between normal and declined. */
-import { byStep, lostStepsOf, startOfLoss } from '../cache/lost-steps.js';
+import { byStep, lostUnitsOf, startOfLoss } from '../cache/lost-steps.js';
 import type { WindowSizes } from '../runs/windows.js';
 import {
   runsInDecline,
@@ -129,7 +129,7 @@ function withLostSince(
   comparison: LevelComparison,
   { recent }: Sizes,
 ): Held {
-  const lasting = lostStepsOf(comparison, recent).filter(({ misses }) => misses >= 2 * recent);
+  const lasting = lostUnitsOf(comparison, recent).filter(({ misses }) => misses >= 2 * recent);
   const changes = byStep(lasting, recent).flatMap(([name, steps]): [number, RunMark][] => {
     const run = startOfLoss(steps, window, held.firstRun);
     return run && run.key !== held.lostSince?.[name]?.key ? [[name, run]] : [];

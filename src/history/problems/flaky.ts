@@ -3,7 +3,7 @@ import { flattenTest, type FormatName, isFailure, spanIdOf } from '../../model/i
 import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
 import type { FirstFlake } from '../tests/test-trend.js';
-import type { Problem, ProblemExample } from './problem.js';
+import type { ProblemStart, ProblemExample } from './problem.js';
 
 /** Why an execution failed; or for a pass on retry, why its first failed attempt did. */
 function flakeIn(
@@ -30,7 +30,7 @@ function flakeIn(
 }
 
 /** `flakes` are the oldest of the `count` tests that were not flaky before the recent runs. */
-export function newFlakesOf(ledger: Ledger, flakes: readonly FirstFlake[], count: number): Problem[] {
+export function newFlakesOf(ledger: Ledger, flakes: readonly FirstFlake[], count: number): ProblemStart[] {
   const [oldest] = flakes;
   const [test, ...others] = flakes.map(({ execution }) => ledger.tests.byId(execution.recordId));
   if (!oldest || !test) return [];

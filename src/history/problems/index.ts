@@ -5,12 +5,12 @@ import { hasStoppedEarly } from '../runs/partial-runs.js';
 import type { History } from '../runs/windows.js';
 import type { TestSurvey } from '../tests/survey.js';
 import { newFlakesOf } from './flaky.js';
-import { type Problem, startOfStreak } from './problem.js';
+import { type ProblemStart, startOfStreak } from './problem.js';
 import { troubleStartsOf } from './troubles.js';
 
-export { type Problem, PROBLEMS } from './problem.js';
+export { type ProblemStart, PROBLEMS } from './problem.js';
 
-function stopsOf({ runs }: History): Problem[] {
+function stopsOf({ runs }: History): ProblemStart[] {
   const records = runs.map(({ record }) => record);
   const since = startOfStreak(records, hasStoppedEarly, (record) => record);
   return since ? [{ name: 'stopped_early', since }] : [];
@@ -21,7 +21,7 @@ const hasBanner = ({ group }: StoredGroup): boolean =>
   Object.values(group.scenario?.banners ?? {}).some(Boolean);
 
 /** An untrusted run in between does not end a row of degraded ones. */
-function rigFaultOf({ ledger, scope, until }: History, newest: StoredGroup): Problem[] {
+function rigFaultOf({ ledger, scope, until }: History, newest: StoredGroup): ProblemStart[] {
   const query = { scopeId: scope.id, until, caseId: newest.caseId };
   const [name, runs, isBad] = isUntrusted(newest)
     ? (['scenario_untrusted', ledger.groups.scenarioRunsOf(query), isUntrusted] as const)
@@ -36,7 +36,7 @@ export function problemsOf(
   unquarantined: Unquarantined,
   { newFlakes, newlyFlaky }: TestSurvey,
   scenarios: readonly StoredGroup[],
-): Problem[] {
+): ProblemStart[] {
   if (history.scope.labels.ref_kind !== 'default') return [];
   return [
     ...(history.windows.baseline.length > 0

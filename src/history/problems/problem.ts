@@ -12,7 +12,7 @@ export const PROBLEMS = [
 ] as const;
 
 /** What an alert needs beyond its figure: since when it has been so, and where to look. */
-export interface Problem {
+export interface ProblemStart {
   name: (typeof PROBLEMS)[number];
   scenario?: string;
   since: Occurrence['since'];
@@ -37,7 +37,7 @@ export function startOfStreak<Item>(
   items: Iterable<Item>,
   isBad: (item: Item) => boolean,
   runOf: (item: Item) => RunRecord,
-): Problem['since'] | undefined {
+): ProblemStart['since'] | undefined {
   let first: Item | undefined;
   let read = 0;
   for (const item of items) {

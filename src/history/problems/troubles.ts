@@ -3,11 +3,11 @@ import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { entryOf, spanIdOf } from '../../model/index.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import type { Unquarantined } from '../quarantined.js';
-import type { Execution } from '../runs/execution-table.js';
+import type { ExecutionRow } from '../runs/execution-table.js';
 import { type History, lastRunsOf, type PastRun } from '../runs/windows.js';
 import { shareIn, type TroubleName, TROUBLES } from '../symptoms/troubles.js';
 import { FINDING_THRESHOLDS } from '../thresholds.js';
-import { LOOK_BACK, type Problem, type ProblemExample } from './problem.js';
+import { LOOK_BACK, type ProblemStart, type ProblemExample } from './problem.js';
 
 /** The shares above which they alert by default. */
 const ALERTING: Record<TroubleName, number> = {
@@ -18,7 +18,7 @@ const ALERTING: Record<TroubleName, number> = {
 /** The commonest step or reason is taken from this many of a run's tests. */
 const SAMPLE = 200;
 
-interface Sighting {
+interface TroubleExample {
   test: TestRecord;
   span?: number;
   step?: string;
@@ -30,7 +30,7 @@ function startAmong(
   name: TroubleName,
   runs: readonly RunRecord[],
   good: number,
-): Problem['since'] | undefined {
+): ProblemStart['since'] | undefined {
   const isGood = runs.map((run) => shareIn(name, [run]) <= good);
   const at = isGood.indexOf(true, isGood.indexOf(false));
   const first = runs[at - 1];
@@ -43,7 +43,7 @@ function startOf(
   share: number,
   { ledger, scope, until, windows }: History,
   unquarantined: Unquarantined,
-): Problem['since'] | undefined {
+): ProblemStart['since'] | undefined {
   const telling = (runs: readonly { record: RunRecord }[]): RunRecord[] =>
     runs.map(({ record }) => unquarantined.run(record)).filter((run) => !Number.isNaN(shareIn(name, [run])));
   const near = startAmong(name, telling([...windows.recent, ...windows.baseline]), share / 2);
@@ -55,11 +55,11 @@ function startOf(
   );
 }
 
-function mayShow(name: TroubleName, { outcome, steps }: Execution): boolean {
+function mayShow(name: TroubleName, { outcome, steps }: ExecutionRow): boolean {
   return name === 'blocked' ? outcome === 'blocked' : steps.some(({ ran, cache }) => ran && cache === 'live');
 }
 
-function sightingsIn(name: TroubleName, test: TestRecord): Sighting[] {
+function examplesIn(name: TroubleName, test: TestRecord): TroubleExample[] {
   const { reason, failingSpan, steps = [] } = test.figures;
   if (name === 'blocked') return [{ test, span: failingSpan, cause: reason }];
   return steps.flatMap(({ name: step, span, ran, cache }) => {
@@ -75,14 +75,14 @@ function exampleOf(
   { digest }: PastRun,
   leftOut: ReadonlySet<number>,
 ): ProblemExample | undefined {
-  const alike = new Map<string | undefined, Sighting[]>();
+  const alike = new Map<string | undefined, TroubleExample[]>();
   let read = 0;
   for (const table of digest.tables) {
     for (let row = 0; row < table.caseIds.length && read < SAMPLE; row++) {
       const execution = table.at(row);
       if (leftOut.has(table.caseIds[row] ?? 0) || !mayShow(name, execution)) continue;
       read++;
-      for (const sighting of sightingsIn(name, ledger.tests.byId(execution.recordId)))
+      for (const sighting of examplesIn(name, ledger.tests.byId(execution.recordId)))
         entryOf(alike, sighting.step ?? sighting.cause, () => []).push(sighting);
     }
   }
@@ -99,7 +99,7 @@ function exampleOf(
 }
 
 /** Those above half of what alerts by default, which leaves room for a lowered threshold. */
-export function troubleStartsOf(history: History, unquarantined: Unquarantined): Problem[] {
+export function troubleStartsOf(history: History, unquarantined: Unquarantined): ProblemStart[] {
   if (history.scope.labels.format === 'halos') return [];
   const { recent } = history.windows;
   const records = recent.map(({ record }) => unquarantined.run(record));

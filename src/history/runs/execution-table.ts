@@ -23,7 +23,7 @@ export interface StepExecution {
   costUsd: number | undefined;
 }
 
-export interface Execution {
+export interface ExecutionRow {
   /** The test's id in the ledger, for reading its names and spans. */
   recordId: number;
   facts: CaseFacts;
@@ -133,7 +133,7 @@ export class ExecutionTable {
     return this.tokens[row] ?? NaN;
   }
 
-  at(row: number): Execution {
+  at(row: number): ExecutionRow {
     const flags = this.flags[row] ?? 0;
     return {
       recordId: this.recordIds[row] ?? 0,

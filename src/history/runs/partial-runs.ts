@@ -17,7 +17,7 @@ export function kindOf({ header: { benchmark } }: Pick<RunRecord, 'header'>): st
 }
 
 /** Skipped tests are listed by a filtered run too, so they say nothing of its size. */
-function sizeOf({ summary }: RunRecord): number {
+function testCountOf({ summary }: RunRecord): number {
   return summary ? countOutcomes(summary.tests) - summary.tests.skipped : 0;
 }
 
@@ -38,11 +38,11 @@ export function partialRunsAmong(ledger: Ledger, runs: readonly RunRecord[]): (i
     entryOf(known, id, () => ledger.tests.countByConfiguration(id));
   return (index) => {
     const run = runs[index];
-    if (!run || sizeOf(run) === 0 || hasStoppedEarly(run)) return true;
+    if (!run || testCountOf(run) === 0 || hasStoppedEarly(run)) return true;
     const alike = runs
       .slice(index, index + USUAL_OVER)
       .filter((other, offset) => kinds[index + offset] === kinds[index] && !hasStoppedEarly(other));
-    if (!isSmall(sizeOf(run), alike.map(sizeOf))) return false;
+    if (!isSmall(testCountOf(run), alike.map(testCountOf))) return false;
     // It may still be all that one of its configurations runs.
     return [...sizesOf(run)].every(([configuration, size]) => {
       if (configuration === '') return true;

@@ -86,7 +86,10 @@ function siteErrorCountOf({ summary }: RunRecord, event: SiteError): SiteErrorCo
 }
 
 /** The full runs that tell, oldest first, of each kind that is still being run. */
-function linesOf({ ledger, scope, until, runs }: History, unquarantined: Unquarantined): RunRecord[][] {
+function runsOfEachKind(
+  { ledger, scope, until, runs }: History,
+  unquarantined: Unquarantined,
+): RunRecord[][] {
   const current = new Set(runs.map(({ record }) => kindOf(record)));
   const all = ledger.runs.closedIn(scope.id, until, LOOK_BACK);
   const isPartial = partialRunsAmong(ledger, all);
@@ -113,7 +116,7 @@ function acceptedIn(
 export function siteErrorRisesOf(history: History, unquarantined: Unquarantined): SiteErrorRise[] {
   const { ledger, runs, sizes } = history;
   const seen = SITE_ERRORS.filter((event) => runs.some(({ summary }) => summary.siteErrors?.[event]));
-  const lines = seen.length > 0 ? linesOf(history, unquarantined) : [];
+  const lines = seen.length > 0 ? runsOfEachKind(history, unquarantined) : [];
   return seen.flatMap((event) => {
     for (const line of lines) {
       const accepted = acceptedIn(history, line);

@@ -1,9 +1,9 @@
-import { type Execution, type ExecutionTable, TESTS_PER_TABLE } from '../runs/execution-table.js';
+import { type ExecutionRow, type ExecutionTable, TESTS_PER_TABLE } from '../runs/execution-table.js';
 import { Pacer } from '../runs/pacer.js';
 import type { History, PastRun } from '../runs/windows.js';
 import { isIncident, type JudgedExecution, settingOf } from './verdicts.js';
 
-export interface PastExecution extends Execution, JudgedExecution {
+export interface PastExecution extends ExecutionRow, JudgedExecution {
   /** Its run's index in the history, so 0 is the newest. */
   age: number;
   /** Which of the suite's windows its run is in. */

@@ -1,4 +1,4 @@
-import type { Occurrence, Problem, ScopeReport } from '../../history/index.js';
+import type { Occurrence, ProblemStart, ScopeReport } from '../../history/index.js';
 import type { Gauges } from '../metric.js';
 import { SYMPTOMS } from './catalogue.js';
 import { sinceLabelsOf, spanLabelsOf, testLabelsOf, testNamesOf } from './series-labels.js';
@@ -7,7 +7,7 @@ function occurrenceLabelsOf({ test, span, since }: Occurrence): string[] {
   return [test.key, ...spanLabelsOf(span), ...sinceLabelsOf(since)];
 }
 
-export function setProblemGauge(gauges: Gauges, { name, scenario = '', since, example }: Problem): void {
+export function setProblemGauge(gauges: Gauges, { name, scenario = '', since, example }: ProblemStart): void {
   const { tests = [], count = 0, step = '', cause = '', span = { traceId: '', spanId: '' } } = example ?? {};
   const where = [testNamesOf(tests, count), step, cause, tests[0]?.key ?? '', ...spanLabelsOf(span)];
   gauges.set(
