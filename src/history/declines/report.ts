@@ -148,9 +148,9 @@ export async function declinesOf(
   if (scope.labels.ref_kind !== 'default' || scope.labels.format === 'halos')
     return { declines, lostStepGroups: groups };
   const sizes = options.windows;
-  const { trail, tracks } = await followRuns(cache, scope, sizes, quarantined, past);
-  const idleBefore = trail.ranAtOf(0) - options.idleAfterMs;
-  for (const { track, window: whole } of await currentLines(trail, tracks, 0)) {
+  const { history, tracks } = await followRuns(cache, scope, sizes, quarantined, past);
+  const idleBefore = history.ranAtOf(0) - options.idleAfterMs;
+  for (const { track, window: whole } of await currentLines(history, tracks, 0)) {
     if (!whole || whole[0].run.ranAt < idleBefore) continue;
     const window = heldPartOf(track, whole);
     const againstHeld = compareHeld(track, window, sizes);
@@ -162,7 +162,7 @@ export async function declinesOf(
     groups.push(...lost);
     if (held || comparison.evidence.size >= SMALLEST_SHARE * ALERT_SIZES[track.kind])
       declines.push(await declineOf(cache, { window, comparison, held }, sizes, lost));
-    await trail.pacer.after(window.length * window[0].units.length);
+    await history.pacer.after(window.length * window[0].units.length);
   }
   const steps = new Set<string>();
   return {

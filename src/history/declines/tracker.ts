@@ -12,7 +12,7 @@ import type { RunCache } from '../runs/run-cache.js';
 import type { ReadingWindow } from './comparison.js';
 import { isAlike, type TrackIdentity } from './readings.js';
 import { accept, advance, type Sizes, type Track } from './track.js';
-import { Trail } from './trail.js';
+import { ReadingHistory } from './reading-history.js';
 
 export type Tracks = Map<string, Track>;
 
@@ -39,28 +39,32 @@ function trackOf(tracks: Tracks, { kind, setting, variants }: TrackIdentity): [s
   return known[0] ?? [`${setting} ${variants[0]}`, line];
 }
 
-async function linesOfRun(trail: Trail, tracks: Tracks, age: number): Promise<Followed[]> {
+async function linesOfRun(history: ReadingHistory, tracks: Tracks, age: number): Promise<Followed[]> {
   const followed: Followed[] = [];
-  const run = trail.run(age);
-  for (const reading of await trail.readings(age)) {
+  const run = history.run(age);
+  for (const reading of await history.readings(age)) {
     const [id, track] = trackOf(tracks, reading);
-    followed.push({ id, track, window: await trail.window(reading, age, run && settingOfRun(run.record)) });
+    followed.push({ id, track, window: await history.window(reading, age, run && settingOfRun(run.record)) });
   }
   return followed;
 }
 
 /** As of a run: the lines that take turns with it, and all that hold a decline. */
-export async function currentLines(trail: Trail, tracks: Tracks, from: number): Promise<Followed[]> {
+export async function currentLines(
+  history: ReadingHistory,
+  tracks: Tracks,
+  from: number,
+): Promise<Followed[]> {
   const found = new Map<string, Followed>();
-  for (let age = from; trail.run(age); age++) {
-    if (trail.run(age)?.isPartial) continue;
-    const unseen = (await trail.readings(age)).filter((reading) => !found.has(trackOf(tracks, reading)[0]));
+  for (let age = from; history.run(age); age++) {
+    if (history.run(age)?.isPartial) continue;
+    const unseen = (await history.readings(age)).filter((reading) => !found.has(trackOf(tracks, reading)[0]));
     if (unseen.length === 0) break;
-    for (const line of await linesOfRun(trail, tracks, age))
+    for (const line of await linesOfRun(history, tracks, age))
       if (!found.has(line.id)) found.set(line.id, line);
   }
   for (const [id, track] of tracks)
-    if (track.held && !found.has(id)) found.set(id, { id, track, window: await trail.window(track, from) });
+    if (track.held && !found.has(id)) found.set(id, { id, track, window: await history.window(track, from) });
   return [...found.values()];
 }
 
@@ -68,28 +72,28 @@ class Tracker {
   readonly changes: DeclineChange[] = [];
 
   constructor(
-    private readonly trail: Trail,
+    private readonly history: ReadingHistory,
     readonly tracks: Tracks,
     private readonly acceptances: readonly Acceptance[],
   ) {}
 
   async take(age: number): Promise<void> {
-    const { trail } = this;
-    const ranAt = trail.ranAtOf(age);
+    const { history } = this;
+    const ranAt = history.ranAtOf(age);
     const accepted = this.acceptances.findLast((each) => each.ranAt < ranAt);
-    if (accepted && accepted.ranAt >= trail.ranAtOf(age + 1)) await this.accept(accepted, age + 1, ranAt);
-    for (const { id, track, window } of await linesOfRun(trail, this.tracks, age)) {
+    if (accepted && accepted.ranAt >= history.ranAtOf(age + 1)) await this.accept(accepted, age + 1, ranAt);
+    for (const { id, track, window } of await linesOfRun(history, this.tracks, age)) {
       if (!window) continue;
-      this.set(id, track, advance(track, window, trail.sizes), ranAt);
-      await trail.pacer.after(window.length * window[0].units.length);
+      this.set(id, track, advance(track, window, history.sizes), ranAt);
+      await history.pacer.after(window.length * window[0].units.length);
     }
-    if (age % RELEASE_EVERY === RELEASE_EVERY - 1) trail.release(age);
+    if (age % RELEASE_EVERY === RELEASE_EVERY - 1) history.release(age);
   }
 
   async accept(acceptance: Acceptance, age: number, ranAt: number): Promise<void> {
-    for (const { id, track, window } of await currentLines(this.trail, this.tracks, age)) {
+    for (const { id, track, window } of await currentLines(this.history, this.tracks, age)) {
       if ((track.held?.firstRun.ranAt ?? -Infinity) <= acceptance.ranAt)
-        this.set(id, track, accept(track, window, this.trail.sizes), ranAt);
+        this.set(id, track, accept(track, window, this.history.sizes), ranAt);
     }
   }
 
@@ -119,7 +123,7 @@ export async function followRuns(
   sizes: Sizes,
   quarantined: Quarantined,
   past?: number,
-): Promise<{ trail: Trail; tracks: Tracks }> {
+): Promise<{ history: ReadingHistory; tracks: Tracks }> {
   const { declines } = cache.ledger;
   const { epoch } = cache.ledger;
   const until = past ?? Number.MAX_SAFE_INTEGER;
@@ -140,9 +144,9 @@ export async function followRuns(
   const pending = declines.countRuns(scope.id, start.from, until);
   // These overlap a run that had not ended, and are taken again once it has.
   const overlapping = declines.countRuns(scope.id, unfinished, until);
-  const trail = new Trail(cache, scope, until, sizes, pending, quarantined);
+  const history = new ReadingHistory(cache, scope, until, sizes, pending, quarantined);
   const acceptances = declines.acceptancesOf(scope);
-  const tracker = new Tracker(trail, new Map(start.tracks), acceptances);
+  const tracker = new Tracker(history, new Map(start.tracks), acceptances);
   for (let age = pending - 1; age >= overlapping; age--) await tracker.take(age);
   if (past !== undefined)
     bookmarks?.set(scope.id, { method, until, from: unfinished, tracks: new Map(tracker.tracks) });
@@ -151,6 +155,6 @@ export async function followRuns(
     save(cache, () => declines.save(scope.id, method, start.from, tracker.changes));
 
   const accepted = acceptances.findLast(({ acceptedAt }) => acceptedAt <= until);
-  if (accepted && accepted.ranAt >= trail.ranAtOf(0)) await tracker.accept(accepted, 0, accepted.ranAt);
-  return { trail, tracks: tracker.tracks };
+  if (accepted && accepted.ranAt >= history.ranAtOf(0)) await tracker.accept(accepted, 0, accepted.ranAt);
+  return { history, tracks: tracker.tracks };
 }

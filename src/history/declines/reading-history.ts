@@ -19,7 +19,7 @@ const READING_COST = 3;
 const READINGS = new WeakMap<RunDigest, { quarantine: string; readings: Reading[] }>();
 
 /** A scope's closed runs as readings, read as they are needed. An age is a place among them, and 0 is the newest. */
-export class Trail {
+export class ReadingHistory {
   readonly pacer = new Pacer();
   private runs: ClosedRun[];
   private asked: number;
