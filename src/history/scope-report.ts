@@ -23,7 +23,7 @@ import { type SiteErrorRise, siteErrorRisesOf } from './symptoms/site-errors.js'
 import { defaultScopeOf } from './tests/branches.js';
 import type { BrokenTests } from './tests/breakages.js';
 import type { SpendingReport } from './tests/spending.js';
-import { type SurveyOptions, TestSurvey } from './tests/survey.js';
+import { type RollupOptions, TestRollup } from './tests/test-rollup.js';
 import { Records, type TestsReport, testsReportOf } from './tests/test-reports.js';
 
 export interface HistoryOptions {
@@ -68,15 +68,15 @@ export interface ScopeReport extends DeclinesReport {
 const RUNS_LISTED = 30;
 
 /** Off the default branch, the newest run's branch is judged against the default one, and no other plays a part. */
-async function surveyOf(
+async function rollupOf(
   history: History,
-  options: SurveyOptions,
-): Promise<{ survey: TestSurvey; runsRead: number }> {
+  options: RollupOptions,
+): Promise<{ rollup: TestRollup; runsRead: number }> {
   const { ledger, cache, scope, sizes, runs } = history;
   const base = defaultScopeOf(ledger, scope);
   const newest = runs[0]?.record;
   if (base === scope || !newest)
-    return { survey: await TestSurvey.of(history, options), runsRead: runs.length };
+    return { rollup: await TestRollup.of(history, options), runsRead: runs.length };
   const own = runs.filter(({ record }) => record.branch === newest.branch);
   const baseRuns = base ? (await loadHistory(cache, base, sizes, newest.endTime)).runs : [];
   const line = [...own, ...baseRuns];
@@ -84,8 +84,8 @@ async function surveyOf(
     line.filter(({ isPartial }) => !isPartial),
     sizes,
   );
-  const survey = await TestSurvey.of({ ...history, runs: line, windows }, options, own.length);
-  return { survey, runsRead: runs.length + baseRuns.length };
+  const rollup = await TestRollup.of({ ...history, runs: line, windows }, options, own.length);
+  return { rollup, runsRead: runs.length + baseRuns.length };
 }
 
 /** What `admin accept` would end. It stores nothing. */
@@ -129,7 +129,7 @@ export async function reportOn(
     options.quarantine.length > 0 &&
     quarantineOf(options.quarantine, scope.labels.suite, ledger.tests.byId(recordId).description, time) !==
       undefined;
-  const { survey, runsRead } = await surveyOf(history, { listedTests: testSeriesLimit, isQuarantined });
+  const { rollup, runsRead } = await rollupOf(history, { listedTests: testSeriesLimit, isQuarantined });
   cache.trim(runsRead);
   const { runs } = history;
   const windows = windowFiguresOf(history);
@@ -151,16 +151,16 @@ export async function reportOn(
     ...declines,
     configurations: configurationsOf(history, labelValueLimit),
     benchmarks: benchmarksOf(history, labelValueLimit),
-    cache: await cacheReportOf(history, windows, survey),
-    tests: await testsReportOf(records, survey, testSeriesLimit),
-    broken: survey.breakages.report(ledger, labelValueLimit),
-    spending: survey.spending.report(records),
+    cache: await cacheReportOf(history, windows, rollup),
+    tests: await testsReportOf(records, rollup, testSeriesLimit),
+    broken: rollup.breakages.report(ledger, labelValueLimit),
+    spending: rollup.spending.report(records),
     symptoms: symptomsReportOf(history, unquarantined, {
-      states: survey.states,
+      states: rollup.states,
       isQuarantined,
       limit: labelValueLimit,
     }),
-    problems: problemsOf(history, unquarantined, survey, scenarios),
+    problems: problemsOf(history, unquarantined, rollup, scenarios),
     scenarios: scenarioReportsOf(ledger, scenarios, { scopeId: scope.id, until }),
   };
 }

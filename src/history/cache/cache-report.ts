@@ -4,7 +4,7 @@ import { Pacer } from '../runs/pacer.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
 import { mapWindows, type WindowFigures, type Windows } from '../runs/window-figures.js';
 import type { History } from '../runs/windows.js';
-import type { TestSurvey } from '../tests/survey.js';
+import type { TestRollup } from '../tests/test-rollup.js';
 
 /** The recent runs against the baseline. */
 export interface CacheComparison {
@@ -39,7 +39,7 @@ export function unusedSharesOf({ unused, reached }: CacheCounts): [reason: strin
 
 function compareCacheUse(
   { recent, baseline }: Windows<WindowFigures>,
-  survey: TestSurvey,
+  rollup: TestRollup,
 ): CacheComparison | undefined {
   const usual = baseline?.cacheRatios.replay;
   if (!recent?.cache?.reached || !baseline?.cache || usual === undefined) return undefined;
@@ -48,9 +48,9 @@ function compareCacheUse(
     .map(([reason, share]) => ({ reason, growth: share - (before.get(reason) ?? 0) }))
     .sort((a, b) => b.growth - a.growth);
   return {
-    expectedReplayRatio: ifKnown(survey.cache.expectedReplayRatio(usual)),
-    lostTests: survey.lostTests,
-    lostSteps: survey.lostSteps,
+    expectedReplayRatio: ifKnown(rollup.cache.expectedReplayRatio(usual)),
+    lostTests: rollup.lostTests,
+    lostSteps: rollup.lostSteps,
     grownReason: grown && grown.growth > 0 ? grown : undefined,
   };
 }
@@ -83,13 +83,13 @@ async function mostUsedSourcesOf(history: History): Promise<CacheSource[]> {
 export async function cacheReportOf(
   history: History,
   windows: Windows<WindowFigures>,
-  survey: TestSurvey,
+  rollup: TestRollup,
 ): Promise<CacheReport> {
   return {
     savedMs: mapWindows(history.windows, (runs, window) =>
-      ifKnown(survey.cache.savedMs(window) / runs.length),
+      ifKnown(rollup.cache.savedMs(window) / runs.length),
     ),
-    comparison: compareCacheUse(windows, survey),
+    comparison: compareCacheUse(windows, rollup),
     mostUsedSources: await mostUsedSourcesOf(history),
   };
 }

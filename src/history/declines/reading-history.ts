@@ -12,7 +12,7 @@ import type { Sizes } from './track.js';
 
 /** How many runs, and tests, are passed over in search of alike ones. */
 const LOOK_BACK = { runs: 500, tests: 500_000 };
-/** Reading a row costs about as much as this many rows of a survey. */
+/** Reading a row costs about as much as this many rows of a rollup. */
 const READING_COST = 3;
 
 /** They last as long as their digests, which go when a run changes, and hold for one set of quarantined tests. */

@@ -3,7 +3,7 @@ import type { StoredGroup } from '../../ledger/index.js';
 import type { Unquarantined } from '../quarantined.js';
 import { hasStoppedEarly } from '../runs/partial-runs.js';
 import type { History } from '../runs/windows.js';
-import type { TestSurvey } from '../tests/survey.js';
+import type { TestRollup } from '../tests/test-rollup.js';
 import { newFlakesOf } from './flaky.js';
 import { type ProblemStart, startOfStreak } from './problem.js';
 import { troubleStartsOf } from './troubles.js';
@@ -34,7 +34,7 @@ function rigFaultOf({ ledger, scope, until }: History, newest: StoredGroup): Pro
 export function problemsOf(
   history: History,
   unquarantined: Unquarantined,
-  { newFlakes, newlyFlaky }: TestSurvey,
+  { newFlakes, newlyFlaky }: TestRollup,
   scenarios: readonly StoredGroup[],
 ): ProblemStart[] {
   if (history.scope.labels.ref_kind !== 'default') return [];

@@ -5,7 +5,7 @@ import { unusedReasonOf } from '../figures/cache-counts.js';
 import { ifKnown } from '../figures/statistics.js';
 import { Pacer } from '../runs/pacer.js';
 import type { StepRun, StepTrend } from './step-trend.js';
-import type { StepOfTest, TestSurvey } from './survey.js';
+import type { StepOfTest, TestRollup } from './test-rollup.js';
 import { TEST_STATES, type TestState } from './test-state.js';
 import type { TestTrend } from './test-trend.js';
 
@@ -58,7 +58,7 @@ export interface TestsReport {
 /** Steps have this many places for each place of a test, and the worst tests fill them. */
 const STEPS_PER_PLACE = 3;
 const STEPS_OF_ONE_TEST = 50;
-/** Listing a test costs about as much as surveying this many rows. */
+/** Listing a test costs about as much as rolling up this many rows. */
 const LISTING_COST = 100;
 
 export class Records {
@@ -106,8 +106,8 @@ function stepReportOf(records: Records, [test, step]: StepOfTest): StepReport {
   };
 }
 
-function lostStepsOf(records: Records, survey: TestSurvey): LostStep[] {
-  return survey.lostCacheSteps.items().flatMap(([test, { number, lostCache }]) => {
+function lostStepsOf(records: Records, rollup: TestRollup): LostStep[] {
+  return rollup.lostCacheSteps.items().flatMap(([test, { number, lostCache }]) => {
     if (!lostCache) return [];
     const { summary, span } = records.step(lostCache.newest);
     const reason = summary.cache && unusedReasonOf(summary.cache);
@@ -122,24 +122,24 @@ function lostStepsOf(records: Records, survey: TestSurvey): LostStep[] {
   });
 }
 
-function listedSteps(survey: TestSurvey, listedTests: number): StepOfTest[] {
+function listedSteps(rollup: TestRollup, listedTests: number): StepOfTest[] {
   const listed = new Map<StepTrend, TestTrend>();
   let places = listedTests * STEPS_PER_PLACE;
-  for (const test of survey.worstTests.items()) {
+  for (const test of rollup.worstTests.items()) {
     if (places <= 0) break;
     for (const step of test.steps.slice(0, STEPS_OF_ONE_TEST)) {
       listed.set(step, test);
       places--;
     }
   }
-  for (const [test, step] of [...survey.slowestSteps.items(), ...survey.failingSteps.items()])
+  for (const [test, step] of [...rollup.slowestSteps.items(), ...rollup.failingSteps.items()])
     listed.set(step, test);
   return [...listed].map(([step, test]) => [test, step]);
 }
 
 export async function testsReportOf(
   records: Records,
-  survey: TestSurvey,
+  rollup: TestRollup,
   listedTests: number,
 ): Promise<TestsReport> {
   const pacer = new Pacer();
@@ -156,12 +156,12 @@ export async function testsReportOf(
   };
   const worstInState = {} as TestsReport['worstInState'];
   for (const state of TEST_STATES)
-    worstInState[state] = await paced(survey.worstInState[state].items(), testReportOf);
-  const { states, inState, flakyBefore } = survey;
+    worstInState[state] = await paced(rollup.worstInState[state].items(), testReportOf);
+  const { states, inState, flakyBefore } = rollup;
   return {
     ...{ states, inState, flakyBefore, worstInState },
-    worst: await paced(survey.worstTests.items(), testReportOf),
-    steps: await paced(listedSteps(survey, listedTests), stepReportOf),
-    lostSteps: lostStepsOf(records, survey),
+    worst: await paced(rollup.worstTests.items(), testReportOf),
+    steps: await paced(listedSteps(rollup, listedTests), stepReportOf),
+    lostSteps: lostStepsOf(records, rollup),
   };
 }

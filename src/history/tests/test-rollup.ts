@@ -11,7 +11,7 @@ import { type FirstFlake, type TestTrend, TestTrends } from './test-trend.js';
 
 export type StepOfTest = readonly [TestTrend, StepTrend];
 
-export interface SurveyOptions {
+export interface RollupOptions {
   listedTests: number;
   isQuarantined(recordId: number): boolean;
 }
@@ -23,7 +23,7 @@ function perState<Value>(create: () => Value): Record<TestState, Value> {
 }
 
 /** One pass over a suite's tests: counts of them all, and the worst of them. */
-export class TestSurvey {
+export class TestRollup {
   /** By case. */
   readonly states = new Map<number, TestState>();
   readonly inState = perState(() => 0);
@@ -42,27 +42,27 @@ export class TestSurvey {
   readonly failingSteps = new Top<StepOfTest>(LIST_LENGTH);
   readonly lostCacheSteps = new Top<StepOfTest>(LIST_LENGTH);
 
-  private constructor(private readonly options: SurveyOptions) {
+  private constructor(private readonly options: RollupOptions) {
     this.worstTests = new Top(options.listedTests);
   }
 
   /** `ownRuns` is as for `forEachTest`. */
-  static async of(history: History, options: SurveyOptions, ownRuns?: number): Promise<TestSurvey> {
-    const survey = new TestSurvey(options);
+  static async of(history: History, options: RollupOptions, ownRuns?: number): Promise<TestRollup> {
+    const rollup = new TestRollup(options);
     const trends = new TestTrends(history);
     await forEachTest(
       history,
       (executions, caseId) => {
         const stepRuns = runsByStep(executions);
-        for (const runs of stepRuns.values()) survey.cache.add(runs);
+        for (const runs of stepRuns.values()) rollup.cache.add(runs);
         const test = trends.of(caseId, executions, stepRuns);
-        survey.spending.add(executions, stepRuns);
-        survey.count(test);
-        survey.rank(test);
+        rollup.spending.add(executions, stepRuns);
+        rollup.count(test);
+        rollup.rank(test);
       },
       ownRuns,
     );
-    return survey;
+    return rollup;
   }
 
   private count(test: TestTrend): void {
