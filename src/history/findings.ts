@@ -1,26 +1,12 @@
 /** What the alerts say of a suite at their default thresholds, for those who read a page or the API. */
 import { formatTime } from '../model/index.js';
+import { type AlertFinding, SEVERITIES, type Severity } from './alert-finding.js';
 import { type DeclineKind, rounded } from './declines/evidence.js';
 import { describeDecline } from './declines/words.js';
 import { scenarioFindingsOf } from './safety/scenario-findings.js';
 import type { ScopeReport } from './scope-report.js';
 import { DECLINE_THRESHOLDS, FINDING_THRESHOLDS } from './thresholds.js';
 import { counted, percentText } from './words.js';
-
-/** The worst first. */
-export const SEVERITIES = ['critical', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-export interface AlertFinding {
-  /** The name of its alert in config/prometheus. */
-  alert: string;
-  severity: Severity;
-  message: string;
-  scenario?: string;
-  /** Where to start looking. */
-  testKey?: string;
-  runKey?: string;
-}
 
 type Finder = (report: ScopeReport, now: number) => AlertFinding[];
 

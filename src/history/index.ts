@@ -1,3 +1,4 @@
+export * from './alert-finding.js';
 export * from './cache/cache-report.js';
 export * from './explain/case-history.js';
 export { decidingErrorOf } from './explain/deciding-error.js';

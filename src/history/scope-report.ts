@@ -22,9 +22,10 @@ import { type SymptomsReport, symptomsReportOf } from './symptoms/index.js';
 import { type SiteErrorRise, siteErrorRisesOf } from './symptoms/site-errors.js';
 import { defaultScopeOf } from './tests/branches.js';
 import type { BrokenTests } from './tests/breakages.js';
+import { Records } from './tests/records.js';
 import type { SpendingReport } from './tests/spending.js';
 import { type RollupOptions, TestRollup } from './tests/test-rollup.js';
-import { Records, type TestsReport, testsReportOf } from './tests/test-reports.js';
+import { type TestsReport, testsReportOf } from './tests/test-reports.js';
 
 export interface HistoryOptions {
   windows: WindowSizes;

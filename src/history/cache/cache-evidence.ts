@@ -2,7 +2,6 @@
  * Real declines are particular steps that stay lost, and real noise comes a whole test or run at a time. So the
  * cache has declined if steps stay lost, if single steps miss more often, or if every recent run is low.
  */
-import type { LevelChange } from '../declines/comparison.js';
 import { type Evidence, strongestOf } from '../declines/evidence.js';
 import {
   type Level,
@@ -12,6 +11,7 @@ import {
   type Row,
   rowOf,
   shiftOf,
+  type LevelChange,
 } from '../declines/levels.js';
 import { caseOfStep } from '../declines/readings.js';
 import { Mean } from '../figures/statistics.js';

@@ -1,8 +1,8 @@
 import type { TestRecord } from '../../ledger/index.js';
 import { entryOf, spanIdOf, type SpanReference } from '../../model/index.js';
-import type { LevelComparison, ReadingWindow } from '../declines/comparison.js';
 import { executionsIn } from '../declines/executions.js';
-import { caseOfStep, nameOfStep, type RunMark, unitOf } from '../declines/readings.js';
+import type { LevelComparison } from '../declines/levels.js';
+import { caseOfStep, nameOfStep, type RunMark, unitOf, type ReadingWindow } from '../declines/readings.js';
 import type { Held } from '../declines/track.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import type { RunCache } from '../runs/run-cache.js';

@@ -1,6 +1,6 @@
 import { entryOf } from '../../model/index.js';
-import type { LevelComparison, ReadingWindow } from '../declines/comparison.js';
-import { nameOfStep, type RunMark } from '../declines/readings.js';
+import type { LevelComparison } from '../declines/levels.js';
+import { nameOfStep, type RunMark, type ReadingWindow } from '../declines/readings.js';
 import { meanOf } from '../figures/statistics.js';
 import { isCacheLost } from '../tests/step-trend.js';
 

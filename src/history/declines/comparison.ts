@@ -1,25 +1,18 @@
 import { cacheReferenceOf, measureCache, withNewSteps } from '../cache/cache-evidence.js';
 import { commonAgeOf, lostUnitsOf } from '../cache/lost-steps.js';
-import { type DeclineKind, type Evidence, isCost, rounded } from './evidence.js';
-import { countSinceRise, levelOf, type Reference, residualsOf, type Row, rowOf, shiftOf } from './levels.js';
-import { caseOfStep, type Reading } from './readings.js';
-
-/** Alike readings, newest first. */
-export type ReadingWindow = readonly [Reading, ...Reading[]];
-
-export interface LevelChange {
-  evidence: Evidence;
-  /** The size that is left by any way of measuring it, whether or not chance could explain it. */
-  remaining: number;
-  /** The standard error of that, from how the runs of the reference varied. */
-  error: number;
-}
-
-export interface LevelComparison extends LevelChange {
-  reference: Reference;
-  /** The window, in the order of the reference's units. */
-  rows: Row[];
-}
+import { type DeclineKind, isCost, rounded } from './evidence.js';
+import {
+  countSinceRise,
+  levelOf,
+  type Reference,
+  residualsOf,
+  type Row,
+  rowOf,
+  shiftOf,
+  type LevelChange,
+  type LevelComparison,
+} from './levels.js';
+import { caseOfStep, type Reading, type ReadingWindow } from './readings.js';
 
 /** Runs that never vary would give an infinite one. */
 const HIGHEST_Z_SCORE = 100;

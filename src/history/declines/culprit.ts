@@ -3,8 +3,9 @@ import { entryOf, isFailure, spanIdOf, type SpanReference } from '../../model/in
 import { meanOf } from '../figures/statistics.js';
 import type { ExecutionRow } from '../runs/execution-table.js';
 import type { RunCache } from '../runs/run-cache.js';
-import type { LevelComparison, ReadingWindow } from './comparison.js';
 import { executionsIn } from './executions.js';
+import type { LevelComparison } from './levels.js';
+import type { ReadingWindow } from './readings.js';
 
 /** What accounts for most of a decline. */
 export interface Culprit {

@@ -1,4 +1,5 @@
 /** Compares each case or step with itself, so that a change in which of them run is no change of level. */
+import type { Evidence } from './evidence.js';
 import type { Reading } from './readings.js';
 
 /** A run's figures in the order of some list of units. NaN where it has none. */
@@ -105,4 +106,18 @@ export function countSinceRise(figures: readonly number[]): number {
     if (gap > bestGap) [best, bestGap] = [count, gap];
   }
   return best;
+}
+
+export interface LevelChange {
+  evidence: Evidence;
+  /** The size that is left by any way of measuring it, whether or not chance could explain it. */
+  remaining: number;
+  /** The standard error of that, from how the runs of the reference varied. */
+  error: number;
+}
+
+export interface LevelComparison extends LevelChange {
+  reference: Reference;
+  /** The window, in the order of the reference's units. */
+  rows: Row[];
 }

@@ -6,8 +6,7 @@ import { Pacer } from '../runs/pacer.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { RunDigest } from '../runs/run-digest.js';
 import { type ClosedRun, lastRunsOf } from '../runs/windows.js';
-import type { ReadingWindow } from './comparison.js';
-import { isAlike, type TrackIdentity, type Reading, RunReader } from './readings.js';
+import { isAlike, type TrackIdentity, type Reading, RunReader, type ReadingWindow } from './readings.js';
 import type { Sizes } from './track.js';
 
 /** How many runs, and tests, are passed over in search of alike ones. */

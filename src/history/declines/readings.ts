@@ -36,6 +36,9 @@ export interface Reading extends TrackIdentity {
   unsure: ReadonlySet<number>;
 }
 
+/** Alike readings, newest first. */
+export type ReadingWindow = readonly [Reading, ...Reading[]];
+
 const STEPS_OF_A_CASE = 2 ** 24;
 
 export function unitOf(caseId: number, { identity }: StepExecution): number {

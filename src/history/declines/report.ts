@@ -4,7 +4,7 @@ import { type LostStepGroup, lostStepGroupsOf } from '../cache/lost-step-groups.
 import type { Quarantined } from '../quarantined.js';
 import type { RunCache } from '../runs/run-cache.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
-import { runsInDecline, type LevelComparison, type ReadingWindow } from './comparison.js';
+import { runsInDecline } from './comparison.js';
 import { type Culprit, mainCostOf, mainFailureOf } from './culprit.js';
 import {
   ALERT_SIZES,
@@ -15,8 +15,8 @@ import {
   rounded,
   wouldAlert,
 } from './evidence.js';
-import { shiftOf } from './levels.js';
-import type { RunMark } from './readings.js';
+import { shiftOf, type LevelComparison } from './levels.js';
+import type { RunMark, ReadingWindow } from './readings.js';
 import { baselineRunsOf, compareHeld, compareRolling, type Held, heldPartOf, type Sizes } from './track.js';
 import { currentLines, followRuns } from './tracker.js';
 

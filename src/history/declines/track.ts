@@ -1,17 +1,10 @@
 /** How one figure of one line of runs moves, run by run, between normal and declined. */
 import { byStep, lostUnitsOf, startOfLoss } from '../cache/lost-steps.js';
 import type { WindowSizes } from '../runs/windows.js';
-import {
-  runsInDecline,
-  compareWithLevel,
-  type LevelComparison,
-  measureChange,
-  referenceOf,
-  type ReadingWindow,
-} from './comparison.js';
+import { runsInDecline, compareWithLevel, measureChange, referenceOf } from './comparison.js';
 import { ALERT_SIZES, type Evidence, isWorthHolding, peakOf, wouldAlert } from './evidence.js';
-import { type Reference, rowOf } from './levels.js';
-import type { TrackIdentity, Reading, RunMark } from './readings.js';
+import { type Reference, rowOf, type LevelComparison } from './levels.js';
+import type { TrackIdentity, Reading, RunMark, ReadingWindow } from './readings.js';
 
 export interface Held {
   firstRun: RunMark;

@@ -9,8 +9,7 @@ import {
 import type { Quarantined } from '../quarantined.js';
 import { settingOfRun } from '../runs/benchmarks.js';
 import type { RunCache } from '../runs/run-cache.js';
-import type { ReadingWindow } from './comparison.js';
-import { isAlike, type TrackIdentity } from './readings.js';
+import { isAlike, type TrackIdentity, type ReadingWindow } from './readings.js';
 import { accept, advance, type Sizes, type Track } from './track.js';
 import { ReadingHistory } from './reading-history.js';
 

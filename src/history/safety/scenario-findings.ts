@@ -1,6 +1,6 @@
 /** What the safety alerts say of one scenario. */
 import type { BaEvent, MuteDirection, Scenario } from '../../model/index.js';
-import type { AlertFinding, Severity } from '../findings.js';
+import type { AlertFinding, Severity } from '../alert-finding.js';
 import { clipPassRatioOf, detectionRatioOf } from '../scenario-health.js';
 import { THRESHOLDS } from '../thresholds.js';
 import { counted, percentText } from '../words.js';

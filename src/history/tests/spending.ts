@@ -4,9 +4,9 @@ import { entryOf, type SpanReference } from '../../model/index.js';
 import { isMuchSlower } from '../explain/difference.js';
 import { quantileOf, Top } from '../figures/statistics.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
+import type { Records } from './records.js';
 import type { StepRun } from './step-trend.js';
 import type { PastExecution } from './test-histories.js';
-import type { Records } from './test-reports.js';
 
 /** Over the recent and baseline runs. */
 export interface TestSpending {

@@ -1,10 +1,11 @@
 /** Gives the few tests and steps that are listed their names and spans. */
-import type { Ledger, StepSummary, TestRecord } from '../../ledger/index.js';
-import { entryOf, type Outcome, spanIdOf, type SpanReference } from '../../model/index.js';
+import type { TestRecord } from '../../ledger/index.js';
+import type { Outcome, SpanReference } from '../../model/index.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import { ifKnown } from '../figures/statistics.js';
 import { Pacer } from '../runs/pacer.js';
-import type { StepRun, StepTrend } from './step-trend.js';
+import type { Records } from './records.js';
+import type { StepTrend } from './step-trend.js';
 import type { StepOfTest, TestRollup } from './test-rollup.js';
 import { TEST_STATES, type TestState } from './test-state.js';
 import type { TestTrend } from './test-trend.js';
@@ -60,23 +61,6 @@ const STEPS_PER_PLACE = 3;
 const STEPS_OF_ONE_TEST = 50;
 /** Listing a test costs about as much as rolling up this many rows. */
 const LISTING_COST = 100;
-
-export class Records {
-  private readonly records = new Map<number, TestRecord>();
-
-  constructor(private readonly ledger: Ledger) {}
-
-  test(recordId: number): TestRecord {
-    return entryOf(this.records, recordId, () => this.ledger.tests.byId(recordId));
-  }
-
-  step({ execution, step }: StepRun): { summary: StepSummary; span: SpanReference } {
-    const { id, key, traceId, figures } = this.test(execution.recordId);
-    const summary = figures.steps?.[step.index];
-    if (!summary) throw new Error(`Test ${id} in the ledger has no step ${step.index}`);
-    return { summary, span: { traceId, spanId: spanIdOf(key, summary.span) } };
-  }
-}
 
 function testReportOf(records: Records, test: TestTrend): TestReport {
   const { state, judged, passRatio, streak, lostSteps, durationMs } = test;
