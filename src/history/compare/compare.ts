@@ -1,6 +1,6 @@
 import type { RunRecord } from '../../ledger/index.js';
-import { countOf } from '../../model/index.js';
 import { scoreOverCases } from '../figures/intervals.js';
+import { counted } from '../words.js';
 import { changesOf, scoreChangesOf } from './changes.js';
 import type { CaseList, ComparedCase, ComparedSide, Comparison } from './comparison.js';
 import { type Pair, pairCases, plainNameOf } from './pairing.js';
@@ -41,7 +41,7 @@ function variantNamer({ cases }: Side): (each: SideCase) => string | undefined {
 
 function warningsOf(sides: Record<'base' | 'head', Side>): string[] {
   const ofRuns = Object.entries(sides).flatMap(([name, { runs, leftOut }]) => [
-    leftOut > 0 && `Left out ${countOf(leftOut, 'unfinished run')} of ${name}.`,
+    leftOut > 0 && `Left out ${counted(leftOut, 'unfinished run')} of ${name}.`,
     !runs.every(isWholeRun) && `The ${name} run is unfinished, so its cases may not be a fair sample.`,
   ]);
   const settings = { benchmark: 'name', environment: 'environment', instance: 'instance' } as const;

@@ -1,4 +1,4 @@
-import { countOf } from '../../model/index.js';
+import { counted } from '../words.js';
 import type { Comparison } from './comparison.js';
 import { FEWEST_DECIDING, pairedTest } from './paired-test.js';
 import type { ScenarioComparison } from './scenarios.js';
@@ -25,8 +25,8 @@ function verdictOfCases(differences: readonly number[]): ComparisonVerdict {
   const isTooFew = wins + losses > 0 && wins + losses < FEWEST_DECIDING;
   const summary =
     `${OPENINGS[verdict]}: ${pointsText(value)} points (95% interval ${pointsText(low)} to ${pointsText(high)}), ` +
-    `with ${countOf(wins, 'win')} and ${losses} ${losses === 1 ? 'loss' : 'losses'} ` +
-    `in ${countOf(differences.length, 'paired case')}.` +
+    `with ${counted(wins, 'win')} and ${losses} ${losses === 1 ? 'loss' : 'losses'} ` +
+    `in ${counted(differences.length, 'paired case')}.` +
     (isTooFew ? ` A winner needs at least ${FEWEST_DECIDING} cases that differ.` : '');
   return { verdict, summary, difference };
 }
@@ -34,7 +34,7 @@ function verdictOfCases(differences: readonly number[]): ComparisonVerdict {
 function verdictOfScenarios({ paired, broken, mended }: ScenarioComparison): ComparisonVerdict {
   const verdict = broken > 0 ? 'worse' : mended > 0 ? 'better' : 'indistinguishable';
   const summary =
-    `${OPENINGS[verdict]} by the critical alerts: of ${countOf(paired, 'paired scenario')}, ` +
+    `${OPENINGS[verdict]} by the critical alerts: of ${counted(paired, 'paired scenario')}, ` +
     `${broken} gained one and ${mended} cleared.`;
   return { verdict, summary };
 }

@@ -1,4 +1,4 @@
-import { countOf } from '../../model/index.js';
+import { counted } from '../words.js';
 import { concluded, FAILURE_STATUSES, type GateFinding, gateFindingOf, type GateAnswer } from './answer.js';
 import { Baseline, type BaselineSource, type Candidate } from './baseline.js';
 import { type CaseSettings, gateCases, type GatedCase } from './cases.js';
@@ -13,15 +13,15 @@ export interface GateSettings extends CaseSettings {
 }
 
 const CASE_RULES: [RuleName, (count: number) => string, (each: GatedCase) => boolean][] = [
-  ['new_failure', (count) => countOf(count, 'new failure'), ({ failure }) => failure?.status === 'new'],
-  ['known_failure', (count) => countOf(count, 'known failure'), ({ failure }) => failure?.status === 'known'],
-  ['flaky_failure', (count) => countOf(count, 'flaky test'), ({ failure }) => failure?.status === 'flaky'],
+  ['new_failure', (count) => counted(count, 'new failure'), ({ failure }) => failure?.status === 'new'],
+  ['known_failure', (count) => counted(count, 'known failure'), ({ failure }) => failure?.status === 'known'],
+  ['flaky_failure', (count) => counted(count, 'flaky test'), ({ failure }) => failure?.status === 'flaky'],
   [
     'critical_check',
-    (count) => `A critical check failed in ${countOf(count, 'case')}`,
+    (count) => `A critical check failed in ${counted(count, 'case')}`,
     (each) => each.failsCriticalCheck,
   ],
-  ['promoted_case', (count) => `${countOf(count, 'promoted case')} failed`, (each) => each.isFailedPromotion],
+  ['promoted_case', (count) => `${counted(count, 'promoted case')} failed`, (each) => each.isFailedPromotion],
 ];
 
 function caseFindingsOf(cases: readonly GatedCase[]): RuleFinding[] {
@@ -32,7 +32,7 @@ function caseFindingsOf(cases: readonly GatedCase[]): RuleFinding[] {
 }
 
 function dropFindingOf({ name, before, after, cases }: ScoreDrop): RuleFinding {
-  const message = `The score fell from ${percentOf(before)} to ${percentOf(after)} over ${countOf(cases, 'case')}`;
+  const message = `The score fell from ${percentOf(before)} to ${percentOf(after)} over ${counted(cases, 'case')}`;
   return gateFindingOf('score_drop', message, name === '' ? [] : [name]);
 }
 
@@ -76,7 +76,7 @@ export async function judgeRuns(
       !hasBaseline &&
         failures.some(({ status }) => status === 'new') &&
         'There is no baseline, so every failure is new.',
-      blocked.length > 0 && `${countOf(blocked.length, 'test')} could not run, and went unjudged.`,
+      blocked.length > 0 && `${counted(blocked.length, 'test')} could not run, and went unjudged.`,
     ].filter((note) => note !== false),
   });
 }

@@ -1,7 +1,7 @@
-import { countOf } from '../../model/index.js';
 import { sumOf } from '../figures/statistics.js';
 import { countLeading, isPass } from '../tests/verdicts.js';
 import { jStat } from '../figures/jstat.js';
+import { counted } from '../words.js';
 import type { GateFailure } from './answer.js';
 import type { Past } from './baseline.js';
 
@@ -41,7 +41,7 @@ export function statusOf(trials: Trials, past: Past | undefined): Status {
     return isSeenIn(verdicts.slice(0, streak))
       ? {
           status: 'known',
-          why: `failed in the baseline's last ${streak > 1 ? countOf(streak, 'run') : 'run'}`,
+          why: `failed in the baseline's last ${streak > 1 ? counted(streak, 'run') : 'run'}`,
         }
       : { status: 'new', why: 'fails in the baseline for another cause' };
   if (passes === 0 && state !== 'flaky') return { status: 'new', why: 'passes in the baseline' };
