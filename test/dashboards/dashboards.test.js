@@ -29,6 +29,7 @@ const UNITS = [
 const OVER_MANY_RUNS = [
   'Tests that cost most',
   'Tests that take longest',
+  'Steps that take longest or cost most',
   'What got slower',
   'Lost steps, by step',
 ];

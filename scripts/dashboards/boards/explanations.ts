@@ -86,6 +86,15 @@ export const longestTests = table('Tests that take longest', WINDOWS, {
   links: TO_TEST,
 });
 
+export const stepSpending = table('Steps that take longest or cost most', WINDOWS, {
+  labels: ['suite', 'step'],
+  columns: [
+    { title: 'In all', expr: column(SPENDING.stepSeconds), look: SECONDS },
+    { title: 'Cost', expr: column(SPENDING.stepCost), look: DOLLARS },
+  ],
+  sortBy: 'In all',
+});
+
 export const slowdowns = table(
   'What got slower',
   'The time that each test or step has gained, and since which commit. A row with no step is about the whole test.',

@@ -16,7 +16,7 @@ import {
 import { bars, exemplarGraph, lines, type Panel, stat } from '../parts/panels.js';
 import { column, FAILURES, type Match, runningTotal, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, type Column, table, type TableOptions } from '../parts/table.js';
-import { causes, longestTests, owners, slowdowns } from './explanations.js';
+import { causes, longestTests, owners, slowdowns, stepSpending } from './explanations.js';
 import { BOTH, latestFailures, PASS_RATIO, TEST_LABELS, testsInState, TO_TEST } from './shared.js';
 
 const CHOSEN = { test: '$test' };
@@ -235,6 +235,6 @@ export const tests = board('tests', {
         ),
       ],
     ],
-    'Where does the effort go?': [effort, [slowdowns], [longestTests], breakdowns],
+    'Where does the effort go?': [effort, [slowdowns], [longestTests], [stepSpending], breakdowns],
   },
 });
