@@ -35,7 +35,7 @@ const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
 });
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '.tools'] },
+  { ignores: ['dist', '.compiled', 'coverage', '.tools'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

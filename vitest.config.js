@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { COMPILED } from './test/support/build.js';
 
-// Tests that run the command need dist/ to be current.
 const globalSetup = ['test/support/build.js'];
 
-const ONLY_IN_FULL = ['test/faults/{backlog,kill,limits}.test.js'];
+const ONLY_IN_FULL = ['test/faults/{backlog,folders,kill,limits,state}.test.js'];
 const SIZED_BY_FAULT_CASES = ['test/faults/{mutations,order}.test.js'];
 const WITH_TRIALS = readdirSync(join(import.meta.dirname, 'test'), { recursive: true })
   .filter((path) => path.endsWith('.test.js'))
@@ -24,6 +24,9 @@ const inOneProcess = {
   globalSetup,
   // Loading and warming up the source costs seconds, so files share it. A test undoes what it changes.
   isolate: false,
+  alias: [{ find: /^(\.\.\/)+src\//, replacement: `${COMPILED}/` }],
+  server: { deps: { external: [/\/\.compiled\//] } },
+  execArgv: ['--max-semi-space-size=64'],
   testTimeout: 60_000,
   hookTimeout: 60_000,
   expect: { poll: { timeout: 30_000, interval: 20 } },

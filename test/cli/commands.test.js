@@ -7,6 +7,7 @@ import { PROJECT, tempDir, writeTree } from '../support/files.js';
 import { freePorts, startProcess, waitFor } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { outputFolder, pilotReport, pilotTest } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 
 const failing = pilotTest('b', { status: 3, steps: [{ status: 3, explanation: 'No basket.' }] });
 const files = outputFolder('shop/out', pilotReport('r', [pilotTest('a'), failing]));
@@ -41,17 +42,20 @@ describe('serve', () => {
     );
   });
 
-  it('watches the examples when it is given nothing, says so, and keeps them out of the real state', async () => {
-    const cwd = tempDir();
-    const exporter = await startExporter([], { cwd, env: { TESTRUN_LOG_FORMAT: 'pretty' } });
-    const metrics = await exporter.metrics();
-    expect(metrics.sum('tests_total', { format: 'testpilot' })).toBeGreaterThan(0);
-    expect(metrics.sum('unreadable_files')).toBe(0);
-    expect(exporter.output.stderr).toMatch(/^\[[\d:]+\] INFO: No folder and no config were given/m);
-    expect(readdirSync(cwd)).toEqual(['.testrun-exporter-examples']);
-  });
+  trial(
+    'watches the examples when it is given nothing, says so, and keeps them out of the real state',
+    async () => {
+      const cwd = tempDir();
+      const exporter = await startExporter([], { cwd, env: { TESTRUN_LOG_FORMAT: 'pretty' } });
+      const metrics = await exporter.metrics();
+      expect(metrics.sum('tests_total', { format: 'testpilot' })).toBeGreaterThan(0);
+      expect(metrics.sum('unreadable_files')).toBe(0);
+      expect(exporter.output.stderr).toMatch(/^\[[\d:]+\] INFO: No folder and no config were given/m);
+      expect(readdirSync(cwd)).toEqual(['.testrun-exporter-examples']);
+    },
+  );
 
-  it('runs through npm start, with a folder relative to where that was typed', async () => {
+  trial('runs through npm start, with a folder relative to where that was typed', async () => {
     const cwd = project();
     const npm = startProcess('npm', ['--prefix', PROJECT, 'start', '--', 'shop', '--port', '0'], { cwd });
     await waitFor(npm, async () => npm.output.stderr.includes('Ready'));

@@ -4,6 +4,7 @@ import { startCli, startExporter } from '../support/cli.js';
 import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
+import { describeTrial, trial } from '../support/trials.js';
 
 const ODD = 'a\u001b[2J\u0007\u009b\u0085\u202e\r\nb';
 const SPELLED = 'a\\u001b[2J\\u0007\\u009b\\u0085\\u202e\\u000d\\u000ab';
@@ -30,7 +31,7 @@ describe('control characters in the names of files and tests', () => {
     expect(JSON.parse(stdout).problems[0].path).toBe(join(cwd, 'shop', `${ODD}.json`));
   });
 
-  it.each(['pretty', 'json'])('stay out of the %s log', async (format) => {
+  trial.each(['pretty', 'json'])('stay out of the %s log', async (format) => {
     const cwd = writeTree(tempDir(), { [`${ODD}/.keep`]: '' });
     writeTree(cwd, { 'c.yaml': JSON.stringify({ watch: [{ path: ODD, suite: 'shop' }] }) });
     const exporter = await startExporter(['--config', 'c.yaml'], {
@@ -43,7 +44,7 @@ describe('control characters in the names of files and tests', () => {
   });
 });
 
-describe('a pipe that its reader has closed', () => {
+describeTrial('a pipe that its reader has closed', () => {
   const names = Array.from({ length: 3000 }, (_, index) => `a test with a long name, number ${index}`);
   const runUnread = (args, options, streams = ['stdout']) => {
     const { child, exited } = startCli(args, options);

@@ -13,6 +13,7 @@ import { program } from '../support/programs.js';
 import { startProxy } from '../support/proxy.js';
 import { startReceiver } from '../support/receiver.js';
 import { startService } from '../support/service.js';
+import { trial } from '../support/trials.js';
 
 const TOKEN = { TESTRUN_PUSH_TOKEN: 'push-token-1' };
 const results = () => writeTree(tempDir(), { 'report.json': playwrightReport([spec('pays')]) });
@@ -73,7 +74,7 @@ describe('push', () => {
     ]);
   });
 
-  it.each([
+  trial.each([
     ['IP:127.0.0.1', 0],
     ['DNS:localhost', 1],
   ])('tunnels to 127.0.0.1, whose certificate for %s gives exit code %i', async (name, code) => {

@@ -8,6 +8,7 @@ import { freePorts } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, manualClock, MINUTE, startService } from '../support/service.js';
 import { outputFolder, pilotReport, pilotTest, resultFiles, T0 } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 
 const TOKEN = { TESTRUN_PUSH_TOKEN: 'push-token-1' };
 const GITHUB = { GITHUB_ACTIONS: 'true', GITHUB_RUN_ID: '900', GITHUB_REF_NAME: 'main' };
@@ -244,8 +245,14 @@ describe('push, over the wire', () => {
 });
 
 describeShared('push, on the corpus', () => {
-  it.each(['ctrf', 'halos', 'inspect', 'junit', 'playwright', 'playwright-trace', 'promptfoo', 'testpilot'])(
-    'gives the same series as watching %s',
-    (format) => expectSameAsWatching(join(CORPUS, format)),
-  );
+  trial.each([
+    'ctrf',
+    'halos',
+    'inspect',
+    'junit',
+    'playwright',
+    'playwright-trace',
+    'promptfoo',
+    'testpilot',
+  ])('gives the same series as watching %s', (format) => expectSameAsWatching(join(CORPUS, format)));
 });

@@ -46,7 +46,7 @@ describe('the generated history', () => {
     expect(times).toEqual([NOW - DAY, NOW]);
   });
 
-  it('is read without a problem, and tells its story', async () => {
+  trial('is read without a problem, and tells its story', async () => {
     const service = await serveHistory();
     await service.advance(MINUTE);
     const metrics = await service.metrics();
@@ -122,7 +122,7 @@ describe('the generated history', () => {
     expect([...metrics.all('broken_tests', suite), ...metrics.all('slowdown_seconds', suite)]).toEqual([]);
   });
 
-  it('spoils the cache from one commit on, and breaks the coupon at its own step', async () => {
+  trial('spoils the cache from one commit on, and breaks the coupon at its own step', async () => {
     const service = await serveHistory(STOREFRONT.suite);
     const commitOf = (round) => roundOf(1, round, NOW).commit;
     const metrics = await service.metrics();

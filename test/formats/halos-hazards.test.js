@@ -8,6 +8,7 @@ import { LIMITS } from '../../src/model/index.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { SWEEP, SWEEP_START, sweepFiles, under } from '../support/halos.js';
 import { readFiles, readPath } from '../support/read.js';
+import { trial } from '../support/trials.js';
 
 const SCENARIOS = { 'fast-5min': [{ over: 90, windows: [[4, 7, 'over-mute']] }, {}], 'edge-2min': [{}] };
 const SUMMARY = `${SWEEP}/fast-5min/reports/summary.md`;
@@ -35,7 +36,7 @@ function readWithTimes(files, minutes) {
 }
 
 describe('a report that is being written', () => {
-  it.each([
+  trial.each([
     ['summary', SUMMARY, {}],
     ['2D clip report', CLIP, {}],
     ['3D clip report', CLIP, { threeD: true }],

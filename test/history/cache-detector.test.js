@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { catches, DECLINES, falseAlerts, plainZTest, STEADY } from '../../bench/cache-detector-trials.js';
+import { trial } from '../support/trials.js';
 
 const TRIALS = 20;
 
@@ -10,11 +11,11 @@ function caughtBy(limit, name, options) {
 
 // A short form of bench/cache-detector.js.
 describe('the cache detector on seeded runs', () => {
-  it.each(Object.keys(STEADY))('alerts at most once in 1,000 runs: %s', (name) => {
+  trial.each(Object.keys(STEADY))('alerts at most once in 1,000 runs: %s', (name) => {
     expect(falseAlerts(STEADY[name], 1000)).toBeLessThanOrEqual(name === 'Steady' ? 0 : 1);
   });
 
-  it.each([
+  trial.each([
     ['12 steps lose their cache for good', 0.95],
     ['4 of 18 steps do', 0.9],
   ])('is on by the third run, and stays on, when %s', (name, share) => {

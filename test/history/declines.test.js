@@ -6,6 +6,7 @@ import { runCommand } from '../support/command.js';
 import { describeShared, SHARED } from '../support/files.js';
 import { DAY, HOUR, manualClock, startService } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
+import { describeTrial, trial } from '../support/trials.js';
 import { cachedTests, plainTests, span } from './decline-stories.js';
 
 const [HEALTHY, LOW] = [cachedTests(), cachedTests({ lost: ['Sign in'] })];
@@ -50,7 +51,7 @@ describe('a decline of the cache', () => {
     expect(await alerting(service)).toEqual([['cache', 0.892, 0.733, 'c53']]);
   });
 
-  it('groups lost steps across tests, each with its reason and its own first run', async () => {
+  trial('groups lost steps across tests, each with its reason and its own first run', async () => {
     const both = cachedTests({ lost: ['Sign in', 'Pay'] });
     const service = await start({ ...span(0, 10, HEALTHY), ...span(10, 14, LOW), ...span(14, 17, both) });
     for (const later of [{}, span(17, 55, both)]) {
@@ -92,7 +93,7 @@ describe('a decline of the cache', () => {
   });
 });
 
-describe('other declines', () => {
+describeTrial('other declines', () => {
   it('give one for a drop in the pass ratio, with its cause, and outlast blocked runs', async () => {
     const service = await start({ ...span(0, 8, PASSING), ...span(8, 45, FAILING) });
     const expected = { kind: 'pass_ratio', before: 1, now: 0.7, firstRun: { commit: 'c8' } };
@@ -153,7 +154,7 @@ describe('other declines', () => {
   });
 });
 
-describe('like with like', () => {
+describeTrial('like with like', () => {
   const where = (environment) => ({ benchmark: { name: 'shop', environment } });
 
   it.each([
@@ -222,7 +223,7 @@ describe('a held decline', () => {
     expect(await alerting(service)).toEqual([]);
   });
 
-  it('does not depend on the order in which runs are found', async () => {
+  trial('does not depend on the order in which runs are found', async () => {
     const inOrder = await start(STORY);
     const shuffled = await start({});
     for (const night of [15, 3, 12, 0, 9, 14, 1, 7, 10, 5, 13, 2, 8, 11, 6, 4])
@@ -233,7 +234,7 @@ describe('a held decline', () => {
     expect(await series(shuffled)).toEqual(await series(inOrder));
   });
 
-  it('is in backfill as it was live, whether or not it is stored', async () => {
+  trial('is in backfill as it was live, whether or not it is stored', async () => {
     const service = await start({});
     const live = [];
     for (let night = 0; night < 18; night++) {

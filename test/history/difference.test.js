@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { alignedStepSchema, differenceOf } from '../../src/history/explain/difference.js';
+import { trial } from '../support/trials.js';
 import { result, step } from './results.js';
 
 /** `b!` failed, and `b-` was left unrun. */
@@ -151,7 +152,7 @@ it('marks a step that got much slower, which is no difference', () => {
   expect(firstDifference).toBeUndefined();
 });
 
-it('aligns 100,000 steps with thousands of edits', () => {
+trial('aligns 100,000 steps with thousands of edits', () => {
   const before = Array.from({ length: 100_000 }, (_, at) => step('abcdefg'[at % 7]));
   const { steps, firstDifference } = compare(
     before.filter((_, at) => at % 50 !== 10),

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { pairedTest, signFlipChance } from '../../src/history/compare/paired-test.js';
 import { DESIGNS, winnerRates } from '../support/seeded-cases.js';
+import { trial } from '../support/trials.js';
 
 const casesOf = (wins, losses, ties = 0) => [
   ...Array(wins).fill(1),
@@ -48,7 +49,7 @@ it('gives an interval that holds the difference, and leaves out 0 exactly when t
   );
 });
 
-it.each(Object.keys(DESIGNS))('names a winner among equals in at most 5% of comparisons: %s', (name) => {
+trial.each(Object.keys(DESIGNS))('names a winner among equals in at most 5% of comparisons: %s', (name) => {
   for (const cases of [10, 40, 100]) {
     const { better, worse } = winnerRates({ ...DESIGNS[name], cases }, 2000);
     expect(better + worse).toBeLessThanOrEqual(0.05);

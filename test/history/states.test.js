@@ -4,6 +4,7 @@ import { verdictsOf } from '../../src/history/tests/verdicts.js';
 import { seededRandom } from '../metrics/trends-support.js';
 import { DAY, manualClock, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
+import { describeTrial } from '../support/trials.js';
 import { fail, pass, runFile, statesOn, story } from './support.js';
 
 const metricsOf = async (files, config) => (await startService({ files, config })).metrics();
@@ -83,7 +84,7 @@ describe('a test is flaky only with evidence of chance', () => {
   });
 });
 
-describe('on seeded histories of 20 runs', () => {
+describeTrial('on seeded histories of 20 runs', () => {
   const stateOf = (failures) => {
     const executions = failures.map((hasFailed, runId) => ({
       runId,

@@ -6,6 +6,7 @@ import { runCommand } from '../support/command.js';
 import { CORPUS, describeShared, tempDir } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { startService } from '../support/service.js';
+import { trial } from '../support/trials.js';
 
 describeShared('the TestPilot corpus', () => {
   const root = join(CORPUS, 'testpilot');
@@ -59,7 +60,7 @@ describeShared('the TestPilot corpus', () => {
     expect(metrics.sum('runs_total')).toBe(1);
   });
 
-  it('lets no secret reach any output or the state folder', async () => {
+  trial('lets no secret reach any output or the state folder', async () => {
     const receiver = await startReceiver();
     const state = tempDir();
     const exporter = await startExporter([root, '--state-dir', state], {

@@ -7,6 +7,7 @@ import { tempDir } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, HOUR, manualClock, MINUTE, startService } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 
 const steps = (outcome) => [{ name: 'Pay', outcome, explanation: 'x'.repeat(2000) }];
 const testsOf = (day, others = 0) => [
@@ -41,32 +42,35 @@ it("retention keeps each case's last pass in full, until it passes again", async
 });
 
 describe('history_retention', () => {
-  it('frees disk, keeps totals and since when a test has failed, and lets no file count again', async () => {
-    const first = await startService({ files: days(20, 100), clock: manualClock(T0 + 20 * DAY) });
-    const before = await first.metrics();
-    await first.stop();
-    const size = () => statSync(join(first.home, 'state', 'ledger.db')).size;
-    const full = size();
+  trial(
+    'frees disk, keeps totals and since when a test has failed, and lets no file count again',
+    async () => {
+      const first = await startService({ files: days(20, 100), clock: manualClock(T0 + 20 * DAY) });
+      const before = await first.metrics();
+      await first.stop();
+      const size = () => statSync(join(first.home, 'state', 'ledger.db')).size;
+      const full = size();
 
-    const service = await startReading({
-      home: first.home,
-      clock: first.clock,
-      config: { history_retention: '3d' },
-    });
-    await expect.poll(async () => (await service.api('runs')).total).toBe(3);
-    await finishRetention(service);
-    await expect.poll(size).toBeLessThan(full / 3);
-    const after = await service.metrics();
-    expect(countersOn(after)).toEqual(countersOn(before));
-    expect(after.all('broken_failure_streak')).toMatchObject([
-      { labels: { first_commit: 'c72', last_pass_commit: 'c48' } },
-    ]);
+      const service = await startReading({
+        home: first.home,
+        clock: first.clock,
+        config: { history_retention: '3d' },
+      });
+      await expect.poll(async () => (await service.api('runs')).total).toBe(3);
+      await finishRetention(service);
+      await expect.poll(size).toBeLessThan(full / 3);
+      const after = await service.metrics();
+      expect(countersOn(after)).toEqual(countersOn(before));
+      expect(after.all('broken_failure_streak')).toMatchObject([
+        { labels: { first_commit: 'c72', last_pass_commit: 'c48' } },
+      ]);
 
-    const restarted = await service.restart({ watch: { formats: ['testrun'] } });
-    await restarted.land({ 'copy.json': days(1, 100)['run-0.json'] });
-    expect(countersOn(await restarted.metrics())).toEqual(countersOn(before));
-    expect(restarted.ledger.runs.all()).toHaveLength(2);
-  });
+      const restarted = await service.restart({ watch: { formats: ['testrun'] } });
+      await restarted.land({ 'copy.json': days(1, 100)['run-0.json'] });
+      expect(countersOn(await restarted.metrics())).toEqual(countersOn(before));
+      expect(restarted.ledger.runs.all()).toHaveLength(2);
+    },
+  );
 
   it('keeps the newest run of a suite that has stopped, so that it stays overdue', async () => {
     const service = await startService({

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { startService } from '../support/service.js';
+import { trial } from '../support/trials.js';
 import { histories, nights, outcomeOf, passing, runFile } from './trends-support.js';
 
 const metricsOf = async (files, metrics = {}) =>
@@ -112,7 +113,7 @@ describe('which tests are listed', () => {
     expect(new Set(series).size).toBe(series.length);
   });
 
-  it('keeps a large suite within a few thousand series', async () => {
+  trial('keeps a large suite within a few thousand series', async () => {
     const cache = { result: 'replayed' };
     const steps = Array.from({ length: 8 }, (_, index) => ({ name: `Step ${index}`, durationMs: 9, cache }));
     const page = await metricsOf(nights(4, () => passing(600, { steps, durationMs: 80 })));

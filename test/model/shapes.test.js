@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_REDACTION, redactRun } from '../../src/model/redact.js';
+import { casesToTry, describeTrial } from '../support/trials.js';
 import { ORDINARY_MESSAGES } from './ordinary-messages.js';
 import { PRINTED_SECRETS } from './printed-secrets.js';
 
@@ -35,7 +36,7 @@ describe('a secret as a program prints it', () => {
   });
 });
 
-describe('megabytes with no break, as in an encoded file', () => {
+describeTrial('megabytes with no break, as in an encoded file', () => {
   const blob = 'aB3'.repeat(7_000_000);
 
   it.each(['eyJ', 'bearer ', 'sk-', ['-----BEGIN PRIVATE', 'KEY-----'].join(' ')])(
@@ -76,7 +77,7 @@ describe('redacting twice', () => {
         );
         expect(redacted(structuredClone(once), { patterns: own })).toEqual(once);
       }),
-      { numRuns: 500, seed: 1 },
+      { numRuns: casesToTry(500), seed: 1 },
     );
   });
 });

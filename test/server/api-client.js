@@ -17,6 +17,16 @@ export function runAt(hour, tests, fields = {}) {
   };
 }
 
+/** It is the same for every service, and slow to build and to compile. */
+let description;
+
+async function readDescription(url) {
+  const response = await fetch(`${url}/api/v1/openapi.json`);
+  expect(response.status).toBe(200);
+  const openApi = await response.json();
+  return { openApi, ajv: new Ajv({ strict: false }).addSchema(openApi, 'api') };
+}
+
 /** The service with a trace link, and ways to read its routes. Every API answer is checked against OpenAPI. */
 export async function startReading({ config, ...options } = {}) {
   const service = await startService({
@@ -25,8 +35,7 @@ export async function startReading({ config, ...options } = {}) {
     ...options,
   });
   const get = (path, init) => fetch(service.url + path, init);
-  const openApi = await (await get('/api/v1/openapi.json')).json();
-  const ajv = new Ajv({ strict: false }).addSchema(openApi, 'api');
+  const { openApi, ajv } = (description ??= await readDescription(service.url));
 
   async function call(path, init) {
     const response = await get(`/api/v1/${path}`, init);

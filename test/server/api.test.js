@@ -5,6 +5,7 @@ import { SWEEP_START, sweepFiles } from '../support/halos.js';
 import { freePorts } from '../support/processes.js';
 import { DAY, HOUR, manualClock, MINUTE } from '../support/service.js';
 import { iso, outputFolder, pilotReport, pilotTest, resultFiles, T0 } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 import { runAt, startReading } from './api-client.js';
 
 const passing = (name) => ({ name, outcome: 'passed' });
@@ -63,7 +64,7 @@ describe('the OpenAPI document', () => {
 });
 
 describeShared('the API and pages on the corpus', () => {
-  it('answer for every run as OpenAPI describes', async () => {
+  trial('answer for every run as OpenAPI describes', async () => {
     await readEverything(await startReading({ dir: CORPUS, clock: manualClock() }));
   });
 });

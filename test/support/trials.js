@@ -3,7 +3,7 @@ import { describe, inject, it } from 'vitest';
 
 const IS_FULL = inject('fullTrials') ?? false;
 
-/** For tests that take seconds however they are written, such as those of huge files. `npm test` skips them. */
+/** For tests that take seconds however they are written, such as those of huge files or several processes. `npm test` skips them. */
 export const describeTrial = describe.runIf(IS_FULL);
 export const trial = it.runIf(IS_FULL);
 

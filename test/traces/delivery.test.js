@@ -4,6 +4,7 @@ import { freePorts } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, MINUTE, SECOND, startService } from '../support/service.js';
 import { pilotReport, pilotTest, T0 } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 
 const SPANS_PER_TEST = 9;
 const runOf = (name, ...testNames) => ({
@@ -46,7 +47,7 @@ describe('delivery', () => {
     expect(receiver.spans[0].resource).toEqual({ 'service.name': 'shop' });
   });
 
-  it('sends a large backlog whole and once, through a fault on the way', async () => {
+  trial('sends a large backlog whole and once, through a fault on the way', async () => {
     const names = Array.from({ length: 1400 }, (_, index) => `t${index}`);
     let requests = 0;
     const { receiver, service } = await deliverTo(() => (++requests === 4 ? { status: 503 } : undefined), {

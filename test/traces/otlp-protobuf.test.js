@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readableSpans } from '../../src/traces/otlp.js';
 import { encodeOtlpProtobuf } from '../../src/traces/otlp-protobuf.js';
+import { casesToTry } from '../support/trials.js';
 
 const hex = (length) =>
   fc.string({ unit: fc.constantFrom(...'0123456789abcdef'), minLength: length, maxLength: length });
@@ -51,6 +52,6 @@ it("writes the same bytes as the SDK's serialiser", () => {
         Buffer.from(expected).toString('hex'),
       );
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: casesToTry(300) },
   );
 });

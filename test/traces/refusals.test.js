@@ -5,6 +5,7 @@ import { tempDir, writeTree } from '../support/files.js';
 import { startReceiver } from '../support/receiver.js';
 import { DAY, MINUTE, startService } from '../support/service.js';
 import { pilotReport, pilotTest } from '../support/testpilot.js';
+import { trial } from '../support/trials.js';
 
 const SPANS_PER_TEST = 9;
 const namesOf = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}${index}`);
@@ -78,7 +79,7 @@ describe('a backend that refuses everything', () => {
     expect(statusOf(mended).state).toBe('up');
   });
 
-  it('loses nothing when it had worked before, however long the fault lasts', async () => {
+  trial('loses nothing when it had worked before, however long the fault lasts', async () => {
     const { receiver, service } = await deliverTo(undefined, runOf('r', ['a']));
     await drained(service);
     receiver.answer = refuseAll;
@@ -92,7 +93,7 @@ describe('a backend that refuses everything', () => {
     expect(idsOf(receiver.spans)).toEqual(queued);
   });
 
-  it('is doubted again when it relapses after one request', async () => {
+  trial('is doubted again when it relapses after one request', async () => {
     let requests = 0;
     const { service } = await deliverTo(
       () => (++requests === 8 ? undefined : { status: 400 }),
@@ -121,7 +122,7 @@ describe('a backend that refuses some tests', () => {
       .toMatchObject({ state: 'up', pending: 0, sent: 10, dropped: { set_aside: 20 * SPANS_PER_TEST } });
   });
 
-  it('settles a long stretch of them as later results get through', async () => {
+  trial('settles a long stretch of them as later results get through', async () => {
     const { service } = await deliverTo(refusePoison, runOf('r', namesOf('poison', 80)));
     await expect.poll(() => statusOf(service).state).toBe('refusing');
     await service.land(runOf('next', ['a']));
