@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { allure } from './allure.js';
 import { dashboards } from './dashboards.js';
 import { manyFolders, scrapes, visibility } from './serving.js';
+import { stalls } from './stalls.js';
 import { state } from './state.js';
 import { junit, mainWorkload, tenfold } from './throughput.js';
 
@@ -15,6 +16,7 @@ const BENCHMARKS = {
   allure,
   visibility,
   scrapes,
+  stalls,
   folders: manyFolders,
   state,
   dashboards,

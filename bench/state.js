@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { check, quantile, startExporter, sumOf } from './measure.js';
 import { write } from './workloads.js';
 
-const TESTS = 20_000;
+export const TESTS = 20_000;
 const CLASSES = 200;
 const SIZED_RUNS = 34;
 const RUNS = 50;
@@ -19,7 +19,7 @@ function failureOf(run, test) {
   return undefined;
 }
 
-function reportOf(run) {
+export function largeJunitReport(run) {
   const timestamp = new Date(FIRST_RUN + run * 3_600_000).toISOString();
   const suites = Array.from({ length: CLASSES }, (_, number) => {
     const name = `com.example.shop.module${number % 20}.Feature${number}Test`;
@@ -50,7 +50,8 @@ export async function state(work, report) {
   const [results, directory] = [join(work, 'results'), join(work, 'state')];
   mkdirSync(results);
   async function record(from, to) {
-    for (let run = from; run < to; run++) write(join(results, `run-${run}`, 'junit.xml'), reportOf(run));
+    for (let run = from; run < to; run++)
+      write(join(results, `run-${run}`, 'junit.xml'), largeJunitReport(run));
     const exporter = startExporter([results, '--state-dir', directory]);
     await exporter.ready;
     // After a restart, a run waits until its files have been quiet.
@@ -67,6 +68,16 @@ export async function state(work, report) {
     `${(bytes / 1e6).toFixed(0)} MB, ${each.toFixed(0)} bytes an execution`,
     each <= 200,
   );
+
+  const restarts = [];
+  for (let round = 0; round < 3; round++) {
+    const restarted = startExporter([results, '--state-dir', directory]);
+    restarts.push(await restarted.ready);
+    check('tests with a state', sumOf(await restarted.scrape(), 'testrun_tests_in_state'), TESTS);
+    await restarted.stop();
+  }
+  const restart = quantile(restarts, 0.5);
+  report('Restart with that state', `ready in ${restart.toFixed(2)} s`, restart < 2);
 
   const exporter = await record(SIZED_RUNS, RUNS);
   const api = `${await exporter.url}/api/v1`;

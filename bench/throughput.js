@@ -64,7 +64,7 @@ export async function mainWorkload(work, report) {
     `Catch-up on ${Math.round(workload.bytes / 1e6)} MB and ${workload.spans} spans`,
     `${ours.toFixed(2)} s (${medianOf(results[0], 'cpuSeconds').toFixed(1)} s of CPU, ${Math.round(medianOf(results[0], 'stateMb'))} MB of state); ` +
       `${(stock / ours).toFixed(2)}× as fast as the stock SDK's ${stock.toFixed(2)} s; ${(ours / parsing).toFixed(1)}× the ${parsing.toFixed(2)} s of reading and parsing`,
-    stock / ours >= 1.5,
+    stock / ours >= 2,
   );
 }
 
@@ -125,6 +125,6 @@ export async function junit(work, report) {
   report(
     '10,000 JUnit cases',
     `${describe(ours)}; ${against}`,
-    theirs && theirs.seconds / ours.seconds >= 5 && ours.peakMb < theirs.peakMb,
+    theirs && theirs.seconds / ours.seconds >= 6 && ours.peakMb < theirs.peakMb,
   );
 }

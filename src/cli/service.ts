@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
-import { VERSION } from '../config/version.js';
+import { BUILD, VERSION } from '../config/version.js';
 import { LiveReports } from '../history/index.js';
 import { createIntake, Pipeline, Readers, type ReadThreads } from '../ingest/index.js';
 import { type Ledger, openLedger } from '../ledger/index.js';
@@ -57,7 +57,7 @@ export async function openService(
     settings.stateDirectory,
     upgradeReporter((line) => log.info(line)),
   );
-  const reports = new LiveReports(ledger, settings.gauges, now);
+  const reports = new LiveReports(ledger, settings.gauges, now, BUILD);
   const page = new MetricsPage(ledger, reports);
   const timings = new SdkTimings();
   // The OTLP packages are slow to load, so they are loaded only where they are used.

@@ -1,22 +1,30 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Ledger, RunRecord } from '../ledger/index.js';
+import type { Ledger, RunRecord, Scope } from '../ledger/index.js';
+import { keyOf, type Work } from '../model/index.js';
 import { RunCache } from './runs/run-cache.js';
 import { type HistoryOptions, reportOn, type ScopeReport } from './scope-report.js';
 
-/** A report also changes with time alone, when a scenario goes idle. */
 const REPORT_LIFETIME_MS = 3_600_000;
+
+interface Timed {
+  report: ScopeReport;
+  madeAt: number;
+}
 
 /** The present report of each scope that is not idle. Readers never wait for one to be worked out. */
 export class LiveReports {
-  private reports = new Map<number, { report: ScopeReport; madeAt: number }>();
+  private reports = new Map<number, Timed>();
   private readonly outdated = new Set<number>();
   private cache: RunCache;
   private epoch: number;
+  private hasRefreshed = false;
 
+  /** A report that another `build` has stored is not used. */
   constructor(
     private readonly ledger: Ledger,
     readonly options: HistoryOptions,
     private readonly now: () => number,
+    private readonly build: string,
   ) {
     this.cache = new RunCache(ledger);
     this.epoch = ledger.epoch;
@@ -36,9 +44,13 @@ export class LiveReports {
     const next: typeof this.reports = new Map();
     for (const scope of ledger.totals.scopes()) {
       if (now - scope.recordedAt > options.idleAfterMs) continue;
-      const known =
-        epoch === this.epoch && !this.outdated.has(scope.id) ? this.reports.get(scope.id) : undefined;
-      if (known && this.stillHolds(known.madeAt, now)) next.set(scope.id, known);
+      const isUnchanged = epoch === this.epoch && !this.outdated.has(scope.id);
+      const known = this.hasRefreshed
+        ? isUnchanged
+          ? this.reports.get(scope.id)
+          : undefined
+        : this.restore(scope);
+      if (known && this.stillHolds(known, now)) next.set(scope.id, known);
       else {
         next.set(scope.id, { report: await reportOn(this.cache, scope, options, { now }), madeAt: now });
         await nextTurn();
@@ -47,6 +59,16 @@ export class LiveReports {
     this.outdated.clear();
     this.epoch = epoch;
     this.reports = next;
+    this.hasRefreshed = true;
+  }
+
+  /** Stores those that the ledger lacks, for the next start. Call it straight after `refresh`. */
+  async store(): Promise<void> {
+    const times = this.ledger.reports.times();
+    const unstored = [...this.reports.values()].filter(
+      ({ report, madeAt }) => times.get(report.scope.id) !== madeAt,
+    );
+    if (unstored.length > 0) await this.ledger.transactionInTurns(this.save(unstored));
   }
 
   all(): ScopeReport[] {
@@ -57,8 +79,31 @@ export class LiveReports {
     return this.reports.get(scopeId)?.report;
   }
 
-  private stillHolds(madeAt: number, now: number): boolean {
-    const endsQuarantine = this.options.quarantine.some(({ endsAt }) => madeAt < endsAt && endsAt <= now);
-    return Math.abs(now - madeAt) < REPORT_LIFETIME_MS && !endsQuarantine;
+  private *save(reports: readonly Timed[]): Work {
+    // An admin action has come between, and may have removed what they hold.
+    if (this.ledger.epoch !== this.epoch) return;
+    for (const timed of reports) {
+      const { scope } = timed.report;
+      this.ledger.reports.save(scope.id, this.basisOf(scope), timed);
+      yield;
+    }
+  }
+
+  private restore(scope: Scope): Timed | undefined {
+    const kept = this.ledger.reports.find(scope.id, this.basisOf(scope));
+    return kept && { report: { ...(kept.report as ScopeReport), scope }, madeAt: kept.madeAt };
+  }
+
+  private basisOf({ labels }: Scope): string {
+    const { options } = this;
+    return keyOf(this.build, JSON.stringify([labels, options]), options.expectedIntervalMs(labels.suite));
+  }
+
+  /** A report also changes with time alone: when a quarantine ends, or a scenario goes idle. */
+  private stillHolds({ report, madeAt }: Timed, now: number): boolean {
+    if (this.options.quarantine.some(({ endsAt }) => madeAt < endsAt !== now < endsAt)) return false;
+    // Another branch's also rests on the default branch's runs, which may come late.
+    const ages = report.scenarios.length > 0 || report.scope.labels.ref_kind !== 'default';
+    return now >= madeAt && (!ages || now - madeAt < REPORT_LIFETIME_MS);
   }
 }

@@ -214,10 +214,12 @@ export class Pipeline {
       ledger.files.keepOnly([FATAL_FILES, ...this.sources.map(({ id }) => id)]);
     }
     await this.tidy();
-    if (this.health.error === undefined) return;
-    // Having had nothing to write is no sign that the state can be written.
-    ledger.probe();
-    this.health.recovered();
+    if (this.health.error !== undefined) {
+      // Having had nothing to write is no sign that the state can be written.
+      ledger.probe();
+      this.health.recovered();
+    }
+    await this.context.reports.store();
   }
 
   private async tidy(): Promise<void> {

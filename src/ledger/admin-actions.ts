@@ -5,7 +5,8 @@ const DONE = 'admin_actions';
 const SHOWN = 'admin_actions_shown';
 
 /** Returns the action's number. */
-export function noteAdminAction({ db }: Ledger): number {
+export function noteAdminAction({ db, reports }: Ledger): number {
+  reports.clear();
   const number = db.meta(DONE) + 1;
   db.setMeta(DONE, number);
   return number;

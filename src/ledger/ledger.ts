@@ -12,6 +12,7 @@ import { MoveStore } from './moves.js';
 import { PartStore } from './parts.js';
 import { PendingStore } from './pending.js';
 import type { RunRecord } from './records.js';
+import { ReportStore } from './reports.js';
 import { ResultStore } from './results.js';
 import { RunStore } from './runs.js';
 import { SuiteStore } from './suites.js';
@@ -32,6 +33,7 @@ export class Ledger {
   readonly parts: PartStore;
   readonly moves: MoveStore;
   readonly pending: PendingStore;
+  readonly reports: ReportStore;
   readonly results: ResultStore;
   readonly runs: RunStore;
   readonly suites: SuiteStore;
@@ -53,6 +55,7 @@ export class Ledger {
     this.groups = new GroupStore(db);
     this.parts = new PartStore(db);
     this.moves = new MoveStore(db);
+    this.reports = new ReportStore(db);
     this.results = new ResultStore(db, this.cases);
     this.runs = new RunStore(db);
     this.suites = new SuiteStore(db);

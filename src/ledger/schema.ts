@@ -120,4 +120,10 @@ export const SCHEMA = `
     UPDATE decline_progress SET expired_through = max(coalesce(expired_through, new.ran_at), new.ran_at)
     WHERE scope_id = new.scope_id;
   END;
+
+  CREATE TABLE reports (scope_id INTEGER PRIMARY KEY, basis TEXT NOT NULL, made_at REAL NOT NULL, body BLOB NOT NULL);
+  CREATE TRIGGER report_outgrown AFTER INSERT ON runs BEGIN DELETE FROM reports WHERE scope_id = new.scope_id; END;
+  CREATE TRIGGER report_outdated AFTER UPDATE ON runs
+    BEGIN DELETE FROM reports WHERE scope_id = old.scope_id OR scope_id = new.scope_id; END;
+  CREATE TRIGGER report_emptied AFTER DELETE ON runs BEGIN DELETE FROM reports WHERE scope_id = old.scope_id; END;
 `;

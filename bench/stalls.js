@@ -1,0 +1,104 @@
+/** How long probes, scrapes and pushes wait while the exporter is at its busiest. The pauses pace the requests. */
+import { mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { check, startExporter, sumOf } from './measure.js';
+import { startSink } from './sink.js';
+import { largeJunitReport, TESTS } from './state.js';
+import { pilotReport, write, writePilotRuns } from './workloads.js';
+
+const TOKEN = 'bench-token';
+const TESTS_IN_100_MB = 7100;
+
+/** Each writes its files, and returns how many tests they hold. */
+const LOADS = {
+  'a 20,000-test run'(folder) {
+    write(join(folder, 'junit.xml'), largeJunitReport(49));
+    return TESTS;
+  },
+  'a 100 MB file'(folder) {
+    write(join(folder, 'report.json'), pilotReport(0, TESTS_IN_100_MB));
+    return TESTS_IN_100_MB;
+  },
+  'a catch-up': (folder) => writePilotRuns(folder, 300, 50).tests,
+};
+
+/** The longest that a request took, of those made one after another until `isDone`. */
+async function longestOf(request, pauseMs, isDone) {
+  let longest = 0;
+  for (let number = 0; !isDone(); number++) {
+    const startedAt = performance.now();
+    const response = await request(number);
+    await response.arrayBuffer();
+    longest = Math.max(longest, performance.now() - startedAt);
+    check(response.url, response.status, 200);
+    await pause(pauseMs);
+  }
+  return longest;
+}
+
+function push(url, number) {
+  const tests = [
+    { name: 'pays', outcome: 'passed', startTime: new Date().toISOString(), durationMs: number },
+  ];
+  return fetch(`${url}/api/v1/runs?suite=pushed`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${TOKEN}` },
+    body: JSON.stringify({ testrun: 1, tests }),
+  });
+}
+
+async function waitsDuring(home, writeLoad, withPushes) {
+  const [folder, arriving] = [join(home, 'results'), join(home, 'arriving')];
+  mkdirSync(folder, { recursive: true });
+  const tests = writeLoad(arriving);
+  const sink = await startSink(Infinity);
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: sink.url, TESTRUN_PUSH_TOKEN: TOKEN };
+  const exporter = startExporter([folder, '--state-dir', join(home, 'state')], env);
+  await exporter.ready;
+  const url = await exporter.url;
+  await exporter.scrape();
+  let isDone = false;
+  const waits = Promise.all([
+    longestOf(
+      () => fetch(`${url}/healthz`),
+      20,
+      () => isDone,
+    ),
+    longestOf(
+      () => fetch(`${url}/metrics`),
+      100,
+      () => isDone,
+    ),
+    longestOf(
+      (number) => push(url, number),
+      500,
+      () => isDone || !withPushes,
+    ),
+  ]);
+  renameSync(arriving, join(folder, 'arrived'));
+  for (; !isDone; await pause(500)) {
+    const page = Buffer.from(await exporter.scrape())
+      .toString()
+      .replace(/^.*suite="pushed".*$/gm, '');
+    const isIdle = sumOf(page, 'testrun_spans_pending') + sumOf(page, 'testrun_open_runs') === 0;
+    isDone = isIdle && sumOf(page, 'testrun_tests_total') === tests && sumOf(page, 'testrun_runs_total') > 0;
+  }
+  const [probe, scrape, pushed] = await waits;
+  await exporter.stop();
+  sink.stop();
+  return { longest: Math.max(probe, scrape), pushed };
+}
+
+export async function stalls(work, report) {
+  for (const [index, [name, writeLoad]] of Object.entries(LOADS).entries()) {
+    const withPushes = name === 'a catch-up';
+    const { longest, pushed } = await waitsDuring(join(work, String(index)), writeLoad, withPushes);
+    report(
+      `Longest wait for \`/healthz\` or \`/metrics\` during ${name}`,
+      `${Math.round(longest)} ms`,
+      longest < 250,
+    );
+    if (withPushes) report(`Longest small push during ${name}`, `${Math.round(pushed)} ms`, pushed < 1000);
+  }
+}
