@@ -1,28 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Settings } from '../config/settings.js';
-import type { ReadTaskSettings } from '../ingest/reading/read-tasks.js';
 import { ReadThread } from '../ingest/reading/read-thread.js';
 import type { ReadThreads } from '../ingest/reading/readers.js';
 import { STATE_FILE } from '../ledger/index.js';
 import { builtFile } from '../model/index.js';
-
-/** Functions cannot cross to a thread, so it makes its own finder of owners. */
-export interface ReadWorkerData {
-  settings: ReadTaskSettings;
-  owners: Settings['owners'];
-}
-
-export function readTaskSettingsOf({ entries, read, recording, stateDirectory }: Settings): ReadTaskSettings {
-  const plain = entries.map((entry) => ({ ...entry, pathPattern: entry.pathPattern?.text }));
-  return { entries: plain, read, prices: recording.prices, stateDirectory };
-}
+import { plainReadSettingsOf } from './read-settings.js';
 
 export function createReadThreads(settings: Settings): ReadThreads {
-  const data: ReadWorkerData = {
-    settings: readTaskSettingsOf({ ...settings, read: { ...settings.read, ownerOf: undefined } }),
-    owners: settings.owners,
-  };
+  const data = plainReadSettingsOf(settings);
   const file = builtFile('cli/read-worker');
   const files = new ReadThread(file, data);
   // A first start has files to read, so their thread may as well load while the server does.

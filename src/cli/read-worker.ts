@@ -1,11 +1,9 @@
 /** The thread behind `ReadThread`. */
 import { Piscina, transferableSymbol, valueSymbol, workerData } from 'piscina';
-import { ownerFinderOf } from '../config/owners/index.js';
 import { type ReadTask, ReadTasks } from '../ingest/reading/read-tasks.js';
-import type { ReadWorkerData } from './read-threads.js';
+import { type PlainReadSettings, readTaskSettingsOf } from './read-settings.js';
 
-const { settings, owners } = workerData as ReadWorkerData;
-const tasks = new ReadTasks({ ...settings, read: { ...settings.read, ownerOf: ownerFinderOf(owners) } });
+const tasks = new ReadTasks(readTaskSettingsOf(workerData as PlainReadSettings));
 
 export default async function perform(task: ReadTask): Promise<unknown> {
   const { answer, buffers } = await tasks.perform(task);

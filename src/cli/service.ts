@@ -12,7 +12,7 @@ import { createApp, type ServerContext, type ServerOptions } from '../server/ind
 import type { Delivery } from '../traces/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { Failure } from './failure.js';
-import { readTaskSettingsOf } from './read-threads.js';
+import { plainReadSettingsOf, readTaskSettingsOf } from './read-settings.js';
 import { upgradeReporter } from './upgrade-progress.js';
 
 export interface Service {
@@ -66,7 +66,7 @@ export async function openService(
       ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log, timings)
       : [];
   const onCommit = (): void => deliveries.forEach((delivery) => delivery.notify());
-  const readers = new Readers(readTaskSettingsOf(settings), threads);
+  const readers = new Readers(readTaskSettingsOf(plainReadSettingsOf(settings)), threads);
   const pipeline = new Pipeline(settings, {
     ledger,
     reports,

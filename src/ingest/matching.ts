@@ -102,7 +102,7 @@ function withOwnKeys(run: PackedRun, labels: ScopeLabels): PackedRun {
   });
   return {
     ...run,
-    tests: run.tests.map(rekeyed),
+    tests: run.tests.map((test) => ({ ...rekeyed(test), encodedSpans: undefined })),
     groups: run.groups?.map(rekeyed),
     pendingTests: run.pendingTests?.map(rekeyed),
   };

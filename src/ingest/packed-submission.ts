@@ -1,11 +1,12 @@
 /** All of the work on a report that needs no ledger, so that the thread which read it can do it. */
 import { summariseTest } from '../history/index.js';
-import { type PackedResult, packResult } from '../ledger/index.js';
+import { canonical, type PackedResult, packResult, type ScopeLabels } from '../ledger/index.js';
 import { countTest, type IncrementList, Increments, type Prices, priceTest } from '../metrics/index.js';
 import { fingerprintOf, flattenTest, type Run, type Test, type TreeNode } from '../model/index.js';
 import { attemptKeysIn } from './attempt-keys.js';
 import { firstFileAmong } from './first-file.js';
 import { boundsOf, type PartBounds } from './run-parts.js';
+import { scopeLabelsOf } from './scope-keys.js';
 import type { Submission } from './submission.js';
 
 /** What tells a test from others. */
@@ -26,13 +27,20 @@ export interface PackedTest extends Omit<PackedResult, 'outcome'>, TestIdentity 
   increments: IncrementList;
   incrementsFrom: number;
   incrementsTo: number;
+  /** The bytes of an `EncodedTest`. They hold for its own key, and the labels of `scopeLabelsOf`. */
+  encodedSpans: Uint8Array | undefined;
 }
 
 /** Its pending tests are whole, since they are not results yet. */
 export interface PackedSubmission extends Submission {
   run: Omit<Run, 'tests'> & { tests: PackedTest[] };
   bounds: PartBounds;
+  /** The labels in its encoded spans, as `canonical` writes them. */
+  encodedLabels: string;
 }
+
+/** Gives the `encodedSpans` of each test. */
+export type SpanEncoder = (tests: readonly Test[], labels: ScopeLabels, spanCount: number) => Uint8Array[];
 
 export interface PackingOptions {
   format: Run['format'];
@@ -70,6 +78,7 @@ function packInto(test: Test, increments: Increments, options: PackingOptions): 
     increments: increments.list,
     incrementsFrom,
     incrementsTo: increments.length,
+    encodedSpans: undefined,
   });
 }
 
@@ -77,24 +86,30 @@ export function packTest(test: Test, options: PackingOptions): PackedTest {
   return packInto(test, new Increments(), options);
 }
 
-function packTests(tests: readonly Test[], options: PackingOptions): PackedTest[] {
-  let increments = new Increments();
-  let spans = 0;
-  const packed = tests.map((test) => {
-    if (spans >= SPANS_PER_LIST) {
-      increments.finish();
-      [increments, spans] = [new Increments(), 0];
-    }
-    const each = packInto(test, increments, options);
-    spans += each.spanCount;
-    return each;
-  });
-  increments.finish();
-  return packed;
-}
-
-export function packSubmission(submission: Submission, prices: Prices): PackedSubmission {
+export function packSubmission(
+  submission: Submission,
+  prices: Prices,
+  encode?: SpanEncoder,
+): PackedSubmission {
   const { run, testDurationLimitMs } = submission;
-  const tests = packTests(run.tests, { format: run.format, prices, testDurationLimitMs });
-  return { ...submission, run: { ...run, tests }, bounds: boundsOf(run) };
+  const options = { format: run.format, prices, testDurationLimitMs };
+  const encodedLabels = canonical(scopeLabelsOf(submission));
+  const tests: PackedTest[] = [];
+  while (tests.length < run.tests.length) {
+    const increments = new Increments();
+    const encodable = new Map<Test, PackedTest>();
+    let spans = 0;
+    for (let test; spans < SPANS_PER_LIST && (test = run.tests[tests.length]);) {
+      const packed = packInto(test, increments, options);
+      tests.push(packed);
+      spans += packed.spanCount;
+      // A failure's span tells of its history, and a test with no steps is cheap to read again.
+      if (test.outcome === 'passed' && packed.spanCount > 1) encodable.set(test, packed);
+    }
+    increments.finish();
+    if (!encode || encodable.size === 0) continue;
+    const encoded = encode([...encodable.keys()], JSON.parse(encodedLabels) as ScopeLabels, spans);
+    for (const [index, packed] of [...encodable.values()].entries()) packed.encodedSpans = encoded[index];
+  }
+  return { ...submission, run: { ...run, tests }, bounds: boundsOf(run), encodedLabels };
 }

@@ -47,7 +47,7 @@ export function hold(
     writer.addTest(writer.pack(test), { partId });
     return false;
   }
-  const { run, bounds, ...heldFrom } = submission;
+  const { run, bounds, encodedLabels, ...heldFrom } = submission;
   const held: HeldTest = { ...test, heldFrom };
   ledger.pending.set(writer.run.id, partId, held);
   return true;

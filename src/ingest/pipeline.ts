@@ -84,7 +84,10 @@ export class Pipeline {
     const wake = (): void => this.schedule(0);
     const { problems, guard } = this;
     this.sources = options.entries.map((entry, index) => {
-      const reader = context.readers.forFolder(index, () => guard.suspect);
+      const reader = context.readers.forFolder(index, () => ({
+        suspect: guard.suspect,
+        hasRoomForSpans: ledger.outbox.encoded.hasRoom,
+      }));
       return new Source(entry, options.read, { ...context, problems, guard, reader, wake });
     });
   }

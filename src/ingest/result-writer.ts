@@ -1,6 +1,8 @@
 import { type CaseReader, failureContextOf } from '../history/index.js';
 import {
   type Arrival,
+  canonical,
+  type EncodedTest,
   KIND,
   type KnownResult,
   type Ledger,
@@ -56,7 +58,8 @@ export class ResultWriter {
   private readonly options: WriterOptions;
   private readonly cases: CaseReader;
   private arrival: StoredArrival | undefined;
-  private unqueued: { stored: { id: number; bytes: number }; test: PackedTest }[] = [];
+  private unqueued: { stored: { id: number; bytes: number }; test: PackedTest; encoded?: EncodedTest }[] = [];
+  private readonly takesEncodedSpans: boolean;
   private newestEnd: number | undefined;
 
   /** `submission` is the report that the results come from, if any. */
@@ -64,13 +67,17 @@ export class ResultWriter {
     { ledger, options, cases }: WriterContext,
     readonly run: RunRecord,
     private readonly now: number,
-    private readonly submission?: Submission,
+    private readonly submission?: Submission & { encodedLabels?: string },
   ) {
     this.ledger = ledger;
     this.options = options;
     this.cases = cases;
     this.suite = ledger.suites.byId(run.suiteId);
     this.scope = ledger.totals.scope(run.scopeId);
+    this.takesEncodedSpans =
+      !options.layout.tracePerTest &&
+      this.suite.name === this.scope.labels.suite &&
+      submission?.encodedLabels === canonical(this.scope.labels);
   }
 
   /** For a test that was pending, and has become a result. */
@@ -89,16 +96,19 @@ export class ResultWriter {
     const { spanCount, firstStart, endTime } = test;
     const root = layout.tracePerTest ? run.trace : placeSpans(run, layout, spanCount, firstStart, endTime);
     const traceId = layout.tracePerTest ? ledgerKeyOf(suite.name, test.key) : root.traceId;
+    const parentSpanId = group?.traceId === traceId ? group.spanId : undefined;
     const stored = ledger.results.add(
       suite.id,
       this.arrivalIn(root, partId, layout.tracePerTest, isAbandoned),
       {
         result: test,
         isAbandoned,
-        parentSpanId: group?.traceId === traceId ? group.spanId : undefined,
+        parentSpanId,
       },
     );
-    this.unqueued.push({ stored, test });
+    const bytes = this.takesEncodedSpans ? test.encodedSpans : undefined;
+    const encoded = bytes && { bytes, suite: suite.name, traceId, parentSpanId: parentSpanId ?? root.spanId };
+    this.unqueued.push({ stored, test, encoded });
     this.tally.addTest(test.increments, test.incrementsFrom, test.incrementsTo, stored.key, traceId);
     run.hasFailed ||= test.outcome === 'failed';
     this.newestEnd = Math.max(this.newestEnd ?? 0, endTime);
@@ -109,10 +119,10 @@ export class ResultWriter {
     const { ledger, cases, now, run } = this;
     const { testWindow } = this.options;
     cases.forget(run.id);
-    for (const { stored, test } of this.unqueued) {
+    for (const { stored, test, encoded } of this.unqueued) {
       const isExplained = testWindow !== undefined && isFailure(test.outcome) && test.kind !== KIND.clip;
       const failure = isExplained ? failureContextOf(cases, stored.id, test.hasSteps, testWindow) : undefined;
-      ledger.outbox.appendResult(stored, test.spanCount, now, failure && { runId: run.id, failure });
+      ledger.outbox.appendResult(stored, test.spanCount, now, failure && { runId: run.id, failure }, encoded);
       yield;
     }
     this.unqueued = [];

@@ -50,7 +50,7 @@ type Row = [
 ];
 
 /** The index gives a case's executions by their own start, which overlapping runs may put out of order. */
-const OVERLAP = 50;
+const OVERLAP = 20;
 
 const OF_LINE = `
   FROM results INDEXED BY results_by_case CROSS JOIN runs ON runs.id = run_id

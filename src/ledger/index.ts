@@ -2,6 +2,7 @@ export * from './admin-actions.js';
 export * from './clock-repair.js';
 export type * from './declines.js';
 export * from './destinations.js';
+export type { EncodedEntry, EncodedTest } from './encoded-spans.js';
 export * from './errors.js';
 export type * from './executions.js';
 export * from './file/backup.js';

@@ -145,6 +145,7 @@ export class Ledger {
   /** Says that stored rows were changed behind the stores' backs. */
   invalidate(): void {
     this.epoch++;
+    this.outbox.encoded.clear();
     this.isOutOfStep = true;
   }
 

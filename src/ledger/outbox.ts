@@ -1,5 +1,6 @@
 import type { Database } from './database.js';
 import { type DestinationState, oldestUnsent, rangesFrom, type SpanRange } from './destinations.js';
+import { type EncodedEntry, EncodedSpans, type EncodedTest } from './encoded-spans.js';
 import { parseStored } from './errors.js';
 import { entriesOf, type OutboxEntry, type OutboxRow } from './outbox-entries.js';
 import type { Envelope, FailureContext } from './records.js';
@@ -17,6 +18,7 @@ const HOLDING_SPAN = 'coalesce((SELECT max(first_span) FROM outbox WHERE first_s
 export class Outbox {
   /** Where destinations see the queue end, while a transaction that runs in turns adds to it. */
   committedEnd: [spans: number, bytes: number] | undefined;
+  readonly encoded = new EncodedSpans();
   private spans = 0;
   private bytes = 0;
   /** The newest row, until no more results can join it. */
@@ -42,6 +44,7 @@ export class Outbox {
   rollBack(mark: [spans: number, bytes: number]): void {
     [this.spans, this.bytes] = mark;
     this.unwritten = undefined;
+    this.encoded.clear();
   }
 
   /** Throws where a destination's place cannot be read. */
@@ -78,7 +81,9 @@ export class Outbox {
     spanCount: number,
     recordedAt: number,
     extra?: { runId: number; failure: FailureContext },
+    encoded?: EncodedTest,
   ): void {
+    if (encoded) this.encoded.add({ ...encoded, firstSpan: this.spans, spanCount });
     const row = this.unwritten;
     const hasRoom =
       row?.envelope === null && row.spanCount === row.resultCount && row.resultCount < RESULTS_PER_ROW;
@@ -116,12 +121,15 @@ export class Outbox {
 
   /** The entries that hold any span of the range. Those of a run that has been removed are left out. */
   read(range: SpanRange): OutboxEntry[] {
-    const rows = this.db.all<OutboxRow>(
-      `${SELECT_ROWS} WHERE first_span >= ${HOLDING_SPAN} AND first_span < ? ORDER BY first_span`,
-      range.from,
-      range.to,
+    return entriesOf(this.db, this.rowsIn(range), range, this.labelsOfScope);
+  }
+
+  /** The same for a destination that takes protobuf, which gets the tests that are already encoded as they are. */
+  readEncoded(range: SpanRange): (OutboxEntry | EncodedEntry)[] {
+    const encoded = this.encoded.take(range);
+    return this.rowsIn(range).flatMap<OutboxEntry | EncodedEntry>(
+      (row) => encoded.get(row.firstSpan) ?? entriesOf(this.db, [row], range, this.labelsOfScope),
     );
-    return entriesOf(this.db, rows, range, this.labelsOfScope);
   }
 
   /** The number of the first span of the entry that holds this one. */
@@ -197,6 +205,14 @@ export class Outbox {
 
   private get headBytes(): number {
     return this.committedEnd?.[1] ?? this.bytes;
+  }
+
+  private rowsIn({ from, to }: SpanRange): OutboxRow[] {
+    return this.db.all(
+      `${SELECT_ROWS} WHERE first_span >= ${HOLDING_SPAN} AND first_span < ? ORDER BY first_span`,
+      from,
+      to,
+    );
   }
 
   private startRow(row: Omit<OutboxRow, 'firstSpan' | 'firstByte' | 'resultCount'>): void {

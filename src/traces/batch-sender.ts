@@ -22,8 +22,11 @@ export class BatchSender {
   /** A retry ends a burst: a backend that is down needs no second core. */
   async send(batch: Batch, isRetry: boolean, signal: AbortSignal): Promise<SendResult> {
     const isBurst = !isRetry && this.clock.now() - this.sentAt < THREAD_IDLE_MS;
-    this.burstSpans = (isBurst ? this.burstSpans : 0) + spanCountOf(batch.range);
-    const usesThread = this.thread.isRunning || this.burstSpans > THREAD_AFTER_SPANS;
+    const spans = spanCountOf(batch.range);
+    const encoded = batch.entries.reduce((sum, entry) => sum + ('bytes' in entry ? entry.spanCount : 0), 0);
+    const isMostlyEncoded = encoded > spans / 2;
+    this.burstSpans = (isBurst ? this.burstSpans : 0) + (isMostlyEncoded ? 0 : spans);
+    const usesThread = !isMostlyEncoded && (this.thread.isRunning || this.burstSpans > THREAD_AFTER_SPANS);
     const result = await (usesThread
       ? this.thread.send(batch, signal)
       : this.transport.send(encodeBatch(batch), signal));

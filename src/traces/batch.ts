@@ -1,4 +1,4 @@
-import type { Envelope, OutboxEntry, RunDocument, SpanRange } from '../ledger/index.js';
+import type { EncodedEntry, Envelope, OutboxEntry, RunDocument, SpanRange } from '../ledger/index.js';
 import type { Group, Test } from '../model/index.js';
 import type { Protocol } from './destination.js';
 import { encodeOtlpJson } from './otlp.js';
@@ -10,7 +10,8 @@ import { encodeZipkin } from './zipkin.js';
 
 /** Stored results, and which of their spans to send. Plain data, so that another thread can encode it. */
 export interface Batch {
-  entries: readonly OutboxEntry[];
+  /** Encoded ones only where the protocol `takesProtobuf`. */
+  entries: readonly (OutboxEntry | EncodedEntry)[];
   range: SpanRange;
   protocol: Protocol;
   options: SpanOptions;
@@ -27,15 +28,16 @@ function spansOfEntry(entry: OutboxEntry, options: SpanOptions): Span[] {
   ];
 }
 
-function* eachSpanOf({ entries, range, options }: Omit<Batch, 'protocol'>): Generator<Span> {
+function* eachSpanOf({ entries, range, options }: Omit<Batch, 'protocol'>): Generator<Span | EncodedEntry> {
   for (const entry of entries) {
     const { firstSpan } = entry;
-    yield* spansOfEntry(entry, options).slice(Math.max(0, range.from - firstSpan), range.to - firstSpan);
+    if ('bytes' in entry) yield entry;
+    else yield* spansOfEntry(entry, options).slice(Math.max(0, range.from - firstSpan), range.to - firstSpan);
   }
 }
 
 export function spansOf(batch: Omit<Batch, 'protocol'>): Span[] {
-  return [...eachSpanOf(batch)];
+  return [...eachSpanOf(batch)] as Span[];
 }
 
 export function encodeBatch(batch: Batch): Uint8Array {

@@ -9,6 +9,7 @@ import {
   displayEndpoint,
   type Protocol,
   type SendResult,
+  takesProtobuf,
   type Transport,
 } from './destination.js';
 import { DestinationHealth, type HealthState } from './destination-health.js';
@@ -188,7 +189,7 @@ export class Delivery {
   private async send({ from, to }: SpanRange): Promise<{ result: SendResult; spans: number }> {
     const { outbox, spanOptions: options } = this.context;
     const range = { from, to };
-    const entries = outbox.read(range);
+    const entries = takesProtobuf(this.destination) ? outbox.readEncoded(range) : outbox.read(range);
     const spans = entries.reduce(
       (sum, { firstSpan, spanCount }) =>
         sum + Math.min(to, firstSpan + spanCount) - Math.max(from, firstSpan),

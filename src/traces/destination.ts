@@ -13,6 +13,10 @@ export interface Destination {
   tls: { ca?: Buffer; cert?: Buffer; key?: Buffer };
 }
 
+export function takesProtobuf({ protocol }: Pick<Destination, 'protocol'>): boolean {
+  return protocol === 'http/protobuf' || protocol === 'grpc';
+}
+
 /** The endpoint without anything that may be a credential. */
 export function displayEndpoint({ endpoint }: Pick<Destination, 'endpoint'>): string {
   const { origin, pathname } = new URL(endpoint);

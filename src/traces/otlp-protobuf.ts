@@ -3,6 +3,7 @@
  * together, so this writes the same bytes directly; a test holds the two equal. Field numbers are from
  * opentelemetry/proto/trace/v1/trace.proto.
  */
+import type { EncodedEntry } from '../ledger/index.js';
 import type { Attributes } from '../model/index.js';
 import { ProtobufWriter } from './protobuf-writer.js';
 import { resourceOf, SCOPE_NAME, type Span, type SpanOptions } from './span.js';
@@ -17,9 +18,12 @@ const TYPICAL_SPAN_BYTES = 700;
 /** What the length of each of these messages usually takes. Any other costs a move of its bytes. */
 const SPAN_LENGTH_BYTES = 2;
 const SUITE_LENGTH_BYTES = 3;
+/** Where the ids lie in a span's message, which begins with them. */
+const TRACE_ID_OFFSET = 2;
+const PARENT_ID_OFFSET = 30;
 
 class RequestWriter {
-  private readonly writer: ProtobufWriter;
+  readonly writer: ProtobufWriter;
   /** Most of a span's bytes are attribute names, which repeat. */
   private readonly names = new Map<string, Uint8Array>();
   /** The suite whose spans are being written, and where its two messages start. */
@@ -32,9 +36,10 @@ class RequestWriter {
     this.writer = new ProtobufWriter(spanCount * TYPICAL_SPAN_BYTES);
   }
 
-  add(span: Span): void {
+  add(span: Span | EncodedEntry): void {
     if (span.suite !== this.open?.suite) this.openSuite(span.suite);
-    this.span(span);
+    if ('bytes' in span) this.writer.raw(withIds(span));
+    else this.span(span);
   }
 
   finish(): Uint8Array {
@@ -63,7 +68,7 @@ class RequestWriter {
     this.writer.close(this.open.resourceSpans, SUITE_LENGTH_BYTES);
   }
 
-  private span(span: Span): void {
+  span(span: Span): void {
     const { writer } = this;
     const start = writer.open(2, SPAN_LENGTH_BYTES);
     writer.hex(1, span.traceId);
@@ -133,9 +138,40 @@ class RequestWriter {
   }
 }
 
+/** Fills in the trace of each span, and the parent of the first. */
+function withIds({ bytes, traceId, parentSpanId }: EncodedEntry): Uint8Array {
+  const trace = Buffer.from(traceId, 'hex');
+  for (let at = 0; at < bytes.length;) {
+    const isFirst = at++ === 0;
+    let length = 0;
+    for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7)
+      length |= ((byte = bytes[at++] ?? 0) & 0x7f) << shift;
+    bytes.set(trace, at + TRACE_ID_OFFSET);
+    if (isFirst) bytes.set(Buffer.from(parentSpanId, 'hex'), at + PARENT_ID_OFFSET);
+    at += length;
+  }
+  return bytes;
+}
+
+/** Each list of spans as the fields of a request, in one buffer. */
+export function encodeSpanLists(
+  lists: Iterable<Span[]>,
+  options: SpanOptions,
+  expectedCount: number,
+): Uint8Array[] {
+  const request = new RequestWriter(expectedCount, options);
+  const ends: number[] = [];
+  for (const spans of lists) {
+    for (const span of spans) request.span(span);
+    ends.push(request.writer.length);
+  }
+  const bytes = request.writer.finish();
+  return ends.map((end, index) => bytes.subarray(ends[index - 1] ?? 0, end));
+}
+
 /** Writes each span as it comes, so that a batch's spans need not all be in memory at once. */
 export function encodeOtlpProtobuf(
-  spans: Iterable<Span>,
+  spans: Iterable<Span | EncodedEntry>,
   options: SpanOptions,
   expectedCount = 0,
 ): Uint8Array {

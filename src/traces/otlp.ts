@@ -1,7 +1,13 @@
 import { type HrTime, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
-import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
-import { type Resource, resourceFromAttributes } from '@opentelemetry/resources';
+import type { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
+import type { Resource } from '@opentelemetry/resources';
+import { lazyPackage } from '../model/index.js';
 import { resourceOf, SCOPE_NAME, type Span, type SpanOptions } from './span.js';
+
+const transformer = lazyPackage<typeof import('@opentelemetry/otlp-transformer')>(
+  '@opentelemetry/otlp-transformer',
+);
+const sdkResources = lazyPackage<typeof import('@opentelemetry/resources')>('@opentelemetry/resources');
 
 type ReadableSpan = Parameters<typeof ProtobufTraceSerializer.serializeRequest>[0][number];
 
@@ -20,7 +26,8 @@ export function readableSpans(spans: readonly Span[], options: SpanOptions): Rea
   const instrumentationScope = { name: SCOPE_NAME, version: options.version };
   const resources = new Map<string, Resource>();
   return spans.map((span) => {
-    const resource = resources.get(span.suite) ?? resourceFromAttributes(resourceOf(span.suite, options));
+    const resource =
+      resources.get(span.suite) ?? sdkResources().resourceFromAttributes(resourceOf(span.suite, options));
     resources.set(span.suite, resource);
     const context = contextOf(span.traceId, span.spanId);
     const { errorMessage, parentSpanId } = span;
@@ -55,7 +62,9 @@ export function readableSpans(spans: readonly Span[], options: SpanOptions): Rea
 }
 
 export function encodeOtlpJson(spans: readonly Span[], options: SpanOptions): Uint8Array {
-  return JsonTraceSerializer.serializeRequest(readableSpans(spans, options)) ?? new Uint8Array();
+  return (
+    transformer().JsonTraceSerializer.serializeRequest(readableSpans(spans, options)) ?? new Uint8Array()
+  );
 }
 
 export interface PartialSuccess {
@@ -65,9 +74,10 @@ export interface PartialSuccess {
 
 /** What an accepting answer says was left out. One that cannot be read still accepted the batch. */
 export function decodeOtlpResponse(body: Uint8Array, isJson: boolean): PartialSuccess {
-  const serializer = isJson ? JsonTraceSerializer : ProtobufTraceSerializer;
+  if (body.length === 0) return { rejected: 0 };
+  const serializer = transformer()[isJson ? 'JsonTraceSerializer' : 'ProtobufTraceSerializer'];
   try {
-    const partial = body.length > 0 ? serializer.deserializeResponse(body).partialSuccess : undefined;
+    const partial = serializer.deserializeResponse(body).partialSuccess;
     // JSON gives 64-bit integers as strings.
     const rejected = Number((partial?.rejectedSpans as unknown) ?? 0);
     return {

@@ -15,6 +15,10 @@ export class ProtobufWriter {
     this.buffer = Buffer.allocUnsafeSlow(Math.max(FIELD_ROOM, expectedBytes));
   }
 
+  get length(): number {
+    return this.at;
+  }
+
   finish(): Uint8Array {
     return this.buffer.subarray(0, this.at);
   }

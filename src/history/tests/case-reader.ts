@@ -5,7 +5,7 @@ import { CaseFactsCache } from '../runs/case-facts.js';
 import { linesOf } from './branches.js';
 import { isIncident, isPass, type JudgedExecution, settingOf, type Verdict, verdictsOf } from './verdicts.js';
 
-const FIRST_LIMIT = 64;
+const FIRST_LIMIT = 32;
 /** Runs further back than this are only searched for the last pass, and their settings and causes are not read. */
 const JUDGED_EXECUTIONS = 2000;
 const MOST_RUNS = 2 * JUDGED_EXECUTIONS;
@@ -37,7 +37,7 @@ export class CaseReader {
     fromRunId?: number,
     counts: (execution: JudgedExecution) => boolean = () => true,
   ): Verdict[] {
-    for (let limit = Math.max(FIRST_LIMIT, 2 * window); ; limit *= 8) {
+    for (let limit = Math.max(FIRST_LIMIT, Math.ceil(1.5 * window)); ; limit *= 8) {
       const judged: JudgedExecution[] = [];
       for (const line of lines) {
         const executions =

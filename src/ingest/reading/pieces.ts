@@ -29,8 +29,9 @@ export function cutIntoPieces(submission: PackedSubmission): SubmissionInPieces 
   return { submission, tests: rest.map(pieceOf), pendingTests };
 }
 
-export function buffersOf({ tests, pendingTests }: SubmissionInPieces): ArrayBuffer[] {
-  return [...tests, ...pendingTests].map(({ buffer }) => buffer);
+export function buffersOf({ submission, tests, pendingTests }: SubmissionInPieces): ArrayBuffer[] {
+  const encoded = submission.run.tests.find(({ encodedSpans }) => encodedSpans)?.encodedSpans;
+  return [...tests, ...pendingTests, ...(encoded ? [encoded as Piece] : [])].map(({ buffer }) => buffer);
 }
 
 export function* joinPieces({ submission, tests, pendingTests }: SubmissionInPieces): Work<PackedSubmission> {

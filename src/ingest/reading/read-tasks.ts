@@ -1,7 +1,7 @@
 /** What a reading thread does. Every task and answer is plain data. */
 import type { Prices } from '../../metrics/index.js';
 import { entryOf, type ProblemReason, UnreadableError } from '../../model/index.js';
-import { packSubmission } from '../packed-submission.js';
+import { packSubmission, type SpanEncoder } from '../packed-submission.js';
 import { compilePathPattern } from '../path-pattern.js';
 import { readPushedDocument } from '../push/pushed-document.js';
 import type { Submission } from '../submission.js';
@@ -16,12 +16,26 @@ export interface ReadTaskSettings {
   read: ReadOptions;
   prices: Prices;
   stateDirectory: string;
+  /** Set where a destination takes protobuf. */
+  encodeSpans?: SpanEncoder;
+}
+
+/** What a reading needs to know of the exporter just now. */
+export interface ReadConditions {
+  suspect: Mark | undefined;
+  hasRoomForSpans: boolean;
 }
 
 /** `entry` is an index of the settings' entries. */
 export type ReadTask =
   | { kind: 'glance'; entry: number; round: RoundOfReading; paths: readonly string[] }
-  | { kind: 'read'; entry: number; round: RoundOfReading; requests: readonly ReadRequest[]; suspect?: Mark }
+  | {
+      kind: 'read';
+      entry: number;
+      round: RoundOfReading;
+      requests: readonly ReadRequest[];
+      conditions: ReadConditions;
+    }
   | { kind: 'rest'; entry: number }
   | { kind: 'push'; body: Uint8Array; query: string; now: number };
 
@@ -41,10 +55,12 @@ export interface ReadOutput {
   buffers: ArrayBuffer[];
 }
 
+const MOST_TESTS_ENCODED = 1000;
+
 export class ReadTasks {
   private readonly readers = new Map<number, FileReader<SubmissionInPieces>>();
   private readonly mark: ReadingMark;
-  private suspect: Mark | undefined;
+  private conditions: ReadConditions | undefined;
 
   constructor(private readonly settings: ReadTaskSettings) {
     this.mark = new ReadingMark(settings.stateDirectory);
@@ -62,7 +78,7 @@ export class ReadTasks {
         buffers: [],
       };
     }
-    this.suspect = task.suspect;
+    this.conditions = task.conditions;
     const answer = await reader.read(task.round, task.requests);
     return {
       answer,
@@ -74,7 +90,9 @@ export class ReadTasks {
     try {
       const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
       const document = readPushedDocument(bytes, new URLSearchParams(query), this.settings.read, now);
-      const submissions = document.submissions.map((submission) => this.finish(submission));
+      const submissions = document.submissions.map((each) =>
+        cutIntoPieces(packSubmission(each, this.settings.prices)),
+      );
       return {
         answer: { submissions, warnings: document.warnings },
         buffers: submissions.flatMap(buffersOf),
@@ -86,7 +104,10 @@ export class ReadTasks {
   }
 
   private finish(submission: Submission): SubmissionInPieces {
-    return cutIntoPieces(packSubmission(submission, this.settings.prices));
+    const { prices, encodeSpans } = this.settings;
+    // Those of a very large report would not fit beside the rest.
+    const isWanted = this.conditions?.hasRoomForSpans && submission.run.tests.length <= MOST_TESTS_ENCODED;
+    return cutIntoPieces(packSubmission(submission, prices, isWanted ? encodeSpans : undefined));
   }
 
   private readerOf(index: number): FileReader<SubmissionInPieces> {
@@ -96,7 +117,7 @@ export class ReadTasks {
       return new FileReader({ ...entry, pathPattern: pattern }, this.settings.read, {
         finish: (submission) => this.finish(submission),
         entering: (path, signature) => {
-          const { suspect } = this;
+          const { suspect } = this.conditions ?? {};
           const deaths = suspect?.path === path && suspect.signature === signature ? suspect.deaths : 0;
           this.mark.write({ path, signature, deaths });
         },

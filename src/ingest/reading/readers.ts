@@ -2,9 +2,14 @@ import { runInTurns, UnreadableError } from '../../model/index.js';
 import type { PackedSubmission } from '../packed-submission.js';
 import type { FileReading, FolderReader } from './file-reader.js';
 import { joinPieces, type SubmissionInPieces } from './pieces.js';
-import { type ReadAnswers, type ReadTask, ReadTasks, type ReadTaskSettings } from './read-tasks.js';
+import {
+  type ReadAnswers,
+  type ReadConditions,
+  type ReadTask,
+  ReadTasks,
+  type ReadTaskSettings,
+} from './read-tasks.js';
 import type { TaskRunner } from './read-thread.js';
-import type { Mark } from './reading-mark.js';
 
 /** A push of this size is read in a few milliseconds, which is less than starting a thread would take. */
 const SMALL_PUSH_BYTES = 128 * 1024;
@@ -42,14 +47,14 @@ export class Readers {
   }
 
   /** For the watched folder at an index of the settings' entries. */
-  forFolder(entry: number, suspect: () => Mark | undefined): FolderReader<PackedSubmission> {
+  forFolder(entry: number, conditions: () => ReadConditions): FolderReader<PackedSubmission> {
     const run: TaskRunner['run'] = (task) =>
       this.isClosed ? Promise.reject(new Error('The exporter is stopping')) : this.threads.files.run(task);
     return {
       glance: (round, paths) => run({ kind: 'glance', entry, round, paths }),
       async read(round, requests) {
         const readings: (FileReading<PackedSubmission> | undefined)[] = [];
-        for (const each of await run({ kind: 'read', entry, round, requests, suspect: suspect() }))
+        for (const each of await run({ kind: 'read', entry, round, requests, conditions: conditions() }))
           readings.push(each?.kind === 'read' ? { ...each, reports: await joinAll(each.reports) } : each);
         return readings;
       },

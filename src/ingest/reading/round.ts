@@ -45,7 +45,7 @@ export interface RoundContext<Report> {
 const OUT_OF_REACH_RETRY_MS = 1000;
 const GLANCES_PER_REQUEST = 1000;
 /** Results are handed over in groups: one sync to disk serves a group, and a push waits for one at most. */
-const GROUP = { bytes: 3 * 1024 * 1024, files: 100 };
+const GROUP = { bytes: 3 * 1024 * 1024, files: 100, secondsToRead: 0.2 };
 
 let rounds = 0;
 
@@ -97,10 +97,7 @@ export class Round<Report> {
     const ahead = new ReadAhead(files, { bytesOf, isWanted, fetch });
     for (const [index, file] of files.entries()) {
       ahead.fill(this.groupBytes);
-      if (
-        this.group.length >= GROUP.files ||
-        (this.group.length > 0 && this.groupBytes + bytesOf(file) > GROUP.bytes)
-      ) {
+      if (!this.hasRoomFor(file)) {
         yield this.group;
         [this.group, this.groupBytes] = [[], 0];
         ahead.fill(0);
@@ -213,6 +210,17 @@ export class Round<Report> {
       this.groupBytes += glanceOf(each).bytes;
     }
     this.group.push({ files, covered: [path, ...claims], reports, problems, format, seconds });
+  }
+
+  private hasRoomFor(file: QueuedFile): boolean {
+    const { group } = this;
+    if (group.length === 0) return true;
+    const seconds = group.reduce((sum, each) => sum + each.seconds, 0);
+    return (
+      group.length < GROUP.files &&
+      seconds < GROUP.secondsToRead &&
+      this.groupBytes + glanceOf(file).bytes <= GROUP.bytes
+    );
   }
 
   private isDue(file: QueuedFile): boolean {
