@@ -1,4 +1,5 @@
 /** V8's defaults suit a steady load. Ours comes in bursts, with hours of nothing between them. */
+import { availableParallelism } from 'node:os';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
@@ -10,6 +11,8 @@ const WORTH_COLLECTING_BYTES = 24 * 1024 * 1024;
 export function tendHeap(): void {
   // A report outlives one collection, so V8 would put all later ones in the old generation: 80 MB of garbage.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // The reading thread and this one fill two cores, where helpers of the collector would only spin.
+  if (availableParallelism() <= 2) setFlagsFromString('--no-parallel-scavenge');
   setFlagsFromString('--expose-gc');
   let collectedSize = 0;
   let busyMs = 0;

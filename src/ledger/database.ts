@@ -2,10 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import { runInTurns, type Work } from '../model/index.js';
 import { isStorageError } from './errors.js';
-import { commitLarge } from './file/large-commit.js';
+import { checkpoint, syncLog } from './file/disk-waits.js';
 import { nextStamp } from './file/stamp.js';
 
-/** Syncing this much to disk would hold up a scrape. */
+/** 8 MB: a scrape may have to wait for a checkpoint. */
+export const CHECKPOINT_PAGES = 512;
+/** The checkpoint after a commit of this size gets a thread. */
 const LARGE_COMMIT_BYTES = 16 * 1024 * 1024;
 
 /** SQLite with each statement prepared once. */
@@ -150,19 +152,25 @@ export class Database {
       this.isBetweenTurns = true;
       await wait.finally(() => (this.isBetweenTurns = false));
     };
-    this.statement('BEGIN IMMEDIATE').run();
+    const { connection } = this;
     let isCommitted = false;
     try {
+      connection.pragma('synchronous = NORMAL');
+      this.statement('BEGIN IMMEDIATE').run();
       const sizeBefore = this.sizeBytes() ?? 0;
       const result = await runInTurns(work, () => between(nextTurn()));
       this.stampIfWritten();
-      if ((this.sizeBytes() ?? 0) - sizeBefore < LARGE_COMMIT_BYTES) this.statement('COMMIT').run();
-      else await between(commitLarge(this.connection));
+      const isLarge = (this.sizeBytes() ?? 0) - sizeBefore >= LARGE_COMMIT_BYTES;
+      if (isLarge) connection.pragma('wal_autocheckpoint = 0');
+      this.statement('COMMIT').run();
       isCommitted = true;
+      await between(syncLog(connection.name));
+      if (isLarge) await between(checkpoint(connection.name));
       return result;
     } finally {
       // After some errors SQLite has rolled back by itself.
-      if (this.connection.inTransaction) this.statement('ROLLBACK').run();
+      if (connection.inTransaction) this.statement('ROLLBACK').run();
+      connection.exec(`PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
       ended(isCommitted);
     }
   }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { Database } from '../database.js';
+import { CHECKPOINT_PAGES, Database } from '../database.js';
 import { explainStateError, STATE_FILE, StateError } from '../errors.js';
 import { migrate, type MigrationListener } from '../migrations/index.js';
 import { STATE_VERSION } from '../schema.js';
@@ -38,8 +38,7 @@ function connect(directory: string, waitMs: number, lock: Lock | undefined): Dat
   const connection = new Sqlite(join(directory, STATE_FILE), { timeout: WAIT_MS.admin });
   try {
     connection.pragma('journal_mode = WAL');
-    // 8 MB: a scrape may have to wait for a checkpoint.
-    connection.pragma('wal_autocheckpoint = 512');
+    connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     // 4 MB, since the system caches the file too. With 16 MB the process kept 60 MB more after a catch-up.
     connection.pragma('cache_size = -4000');
     // A value that was scraped or a push that was answered must survive a power cut.
