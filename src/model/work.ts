@@ -6,6 +6,21 @@ export type Work<Result = void> = Generator<undefined, Result, undefined>;
 /** A scrape or a probe waits for one turn. */
 const TURN_MS = 10;
 
+let turnEndsAt = 0;
+
+function isTurnOver(): boolean {
+  return performance.now() >= turnEndsAt;
+}
+
+function startTurn(): void {
+  turnEndsAt = performance.now() + TURN_MS;
+}
+
+/** Await it between the steps of a long computation. Now and then it lets the event loop run. */
+export function giveWay(): Promise<void> | undefined {
+  return isTurnOver() ? nextTurn().then(startTurn) : undefined;
+}
+
 export function runAtOnce<Result>(work: Work<Result>): Result {
   for (;;) {
     const step = work.next();
@@ -18,12 +33,10 @@ export async function runInTurns<Result>(
   work: Work<Result>,
   pause: () => Promise<void> = nextTurn,
 ): Promise<Result> {
-  for (let endsAt = performance.now() + TURN_MS; ;) {
+  for (;;) {
     const step = work.next();
     if (step.done) return step.value;
-    if (performance.now() < endsAt) continue;
-    await pause();
-    endsAt = performance.now() + TURN_MS;
+    if (isTurnOver()) await pause().then(startTurn);
   }
 }
 

@@ -35,7 +35,11 @@ it('records the examples as one thread does, with path patterns, owners, prices 
     redaction: { patterns: ['parcel'] },
   };
   const receiver = await startReceiver();
-  const threaded = await serve(home, { watch: [watch], ...config }, receiver.env);
+  const threaded = await serve(
+    home,
+    { watch: [watch], ...config },
+    { OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url },
+  );
   const plain = await startService({ dir, watch, config });
   expect(countersOn(await threaded.metrics())).toEqual(countersOn(await plain.metrics()));
   const outline = (spans) =>

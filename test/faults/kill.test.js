@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, it } from 'vitest';
@@ -10,11 +10,16 @@ import { waitFor } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { expectedTotals, randomRuns, seededRandom, SHARDS, totalsOn } from './support/workload.js';
 
-const KILLS = Number(process.env.FAULT_KILLS ?? 6);
+const KILLS = Number(process.env.FAULT_KILLS ?? 7);
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const RUNS_PER_KILL = 3;
-/** In turn: before it listens, while it catches up, while files land, and with a request unanswered. */
-const MOMENTS = ['start-up', 'landing', 'catch-up', 'delivery', 'landing'];
+/**
+ * In turn: before it listens, while files land, while it catches up, with a request unanswered, while its thread reads
+ * a file, and together with an admin action.
+ */
+const MOMENTS = ['start-up', 'landing', 'catch-up', 'delivery', 'reading', 'admin', 'landing'];
+/** Those that leave the totals as they are. */
+const ADMIN_ACTIONS = [() => ['redact'], (file) => ['backup', file], () => ['accept', 'plain']];
 
 const CONFIG = {
   watch: [{ path: 'plain' }, { path: 'sharded', path_pattern: '{run}/shard-{shard}/**', shards: SHARDS }],
@@ -51,6 +56,25 @@ function counterWatch() {
   return watch;
 }
 
+/** The reading thread names its file on disk, until the file's results are stored. */
+const isReading = (home) => statSync(join(home, 'state', 'reading'), { throwIfNoEntry: false })?.size > 0;
+
+function hasStateOpen({ child }) {
+  const folder = `/proc/${child.pid}/fd`;
+  try {
+    return readdirSync(folder).some((name) => readlinkSync(join(folder, name)).endsWith('ledger.db'));
+  } catch {
+    return false;
+  }
+}
+
+/** Resolves as soon as a condition holds, or when `ended` has. */
+async function until(holds, ended) {
+  let isOver = false;
+  void ended.then(() => (isOver = true));
+  while (!isOver && !holds()) await delay(1);
+}
+
 async function scrapeUntilDead({ child }, url, watch) {
   while (!child.killed) {
     await scrape(url).then(watch.see, () => {});
@@ -69,6 +93,8 @@ it(
     const receiver = await startReceiver();
     const args = ['--config', join(home, 'config.yaml'), '--port', '0'];
     const watch = counterWatch();
+    const env = { OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url };
+    const struck = { reading: 0, admin: 0 };
     let startUpMs = 500;
 
     for (let kill = 0; kill < KILLS; kill++) {
@@ -77,7 +103,7 @@ it(
       const writes = seededRandom(random(2 ** 32));
       const landRuns = () => land(home, runs.slice(kill * RUNS_PER_KILL, (kill + 1) * RUNS_PER_KILL), writes);
       const spawnedAt = performance.now();
-      const exporter = startCli(['serve', ...args], { env: receiver.env });
+      const exporter = startCli(['serve', ...args], { env });
       const logged = (pattern) => waitFor(exporter, async () => pattern.exec(exporter.output.stderr));
       const going = [];
       if (moment === 'start-up' || moment === 'catch-up') going.push(landRuns());
@@ -93,15 +119,28 @@ it(
           receiver.answer = () => exporter.stop('SIGKILL').then(() => (share < 0.5 ? 'reset' : undefined));
           await exporter.exited;
           receiver.answer = undefined;
-        } else await delay(share * (moment === 'landing' ? 400 : 150));
+        } else if (moment === 'reading') {
+          await until(
+            () => isReading(home),
+            going.at(-1).then(() => delay(2000)),
+          );
+          await delay(share * 10);
+        } else if (moment === 'admin') {
+          const action = ADMIN_ACTIONS[random(ADMIN_ACTIONS.length)](join(home, `backup-${kill}.db`));
+          const admin = startCli(['admin', ...action, '--config', join(home, 'config.yaml')]);
+          await until(() => hasStateOpen(admin), admin.exited);
+          await delay(share * 200);
+          going.push(admin.stop('SIGKILL').then(({ signal }) => (struck.admin += signal === 'SIGKILL')));
+        } else await delay(share * (moment === 'landing' ? 600 : 400));
       }
       const { signal, stderr } = await exporter.stop('SIGKILL');
       expect(signal, stderr).toBe('SIGKILL');
       expect(stderr).not.toContain('"level":"error"');
       await Promise.all(going);
+      struck.reading += isReading(home);
     }
 
-    const exporter = await startExporter(args, { env: receiver.env });
+    const exporter = await startExporter(args, { env });
     const expected = expectedTotals(runs);
     await expect.poll(async () => totalsOn(await exporter.metrics())).toEqual(expected);
     await expect.poll(async () => (await exporter.metrics()).sum('spans_pending')).toBe(0);
@@ -122,6 +161,7 @@ it(
     if (process.env.FAULT_KILLS)
       console.log({
         ...expected,
+        struck,
         scrapes: watch.scrapes,
         spans: spans.size,
         received: receiver.spans.length,

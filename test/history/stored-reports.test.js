@@ -7,13 +7,18 @@ import { PROJECT } from '../support/files.js';
 import { DAY, HOUR, manualClock, startService } from '../support/service.js';
 import { pilotReport, pilotTest, T0 } from '../support/testpilot.js';
 
-const failingRun = (hour) => ({
+/** Its test passes at hour 0, and fails from then on. */
+const runAt = (hour) => ({
   [`run-${hour}/report.json`]: pilotReport(`r${hour}`, [
-    pilotTest('pays', { at: T0 + hour * HOUR, status: 3 }),
+    pilotTest('pays', { at: T0 + hour * HOUR, status: hour > 0 ? 3 : 2 }),
   ]),
 });
 const start = (options) =>
-  startService({ clock: manualClock(T0 + DAY), files: { ...failingRun(1), ...failingRun(2) }, ...options });
+  startService({
+    clock: manualClock(T0 + DAY),
+    files: { ...runAt(0), ...runAt(1), ...runAt(2) },
+    ...options,
+  });
 const reportsOf = (service) => service.pipeline.context.reports.all();
 const brokenIn = async (service) => (await service.metrics()).sum('broken_tests') ?? 0;
 
@@ -38,8 +43,8 @@ it('is the same after a restart, for every kind of suite, and no run is read', a
 it('is not used once a run has been stored after it, as before a crash', async () => {
   const service = await start();
   vi.spyOn(service.pipeline.context.reports, 'store').mockResolvedValue();
-  await service.land(failingRun(3));
-  expect(reportsOf(await service.restart())[0].runs).toHaveLength(3);
+  await service.land(runAt(3));
+  expect(reportsOf(await service.restart())[0].runs).toHaveLength(4);
 });
 
 it('is not used with other settings, or once its quarantine has ended', async () => {

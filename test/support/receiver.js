@@ -2,7 +2,31 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
+import protobuf from 'protobufjs';
 import { onTestFinished } from 'vitest';
+
+/** As much of OTLP's request as tells spans apart. */
+const REQUEST = protobuf
+  .parse(
+    `syntax = "proto3";
+     message Request { repeated ResourceSpans resource_spans = 1; }
+     message ResourceSpans { Resource resource = 1; repeated ScopeSpans scope_spans = 2; }
+     message Resource { repeated Attribute attributes = 1; }
+     message ScopeSpans { repeated Span spans = 2; }
+     message Span {
+       bytes trace_id = 1; bytes span_id = 2; bytes parent_span_id = 4; string name = 5; repeated Attribute attributes = 9;
+     }
+     message Attribute { string key = 1; Value value = 2; }
+     message Value { string string_value = 1; }`,
+  )
+  .root.lookupType('Request');
+
+function fromProtobuf(body) {
+  const request = REQUEST.toObject(REQUEST.decode(body));
+  for (const span of request.resourceSpans.flatMap(({ scopeSpans }) => scopeSpans[0].spans))
+    for (const id of ['traceId', 'spanId', 'parentSpanId']) span[id] &&= span[id].toString('hex');
+  return request;
+}
 
 function attributesOf(list = []) {
   return Object.fromEntries(list.map(({ key, value }) => [key, Object.values(value)[0]]));
@@ -21,7 +45,7 @@ function spansIn(request) {
 }
 
 /**
- * An OTLP/JSON receiver, for the faults that real backends will not produce on demand. Set `answer` to a
+ * An OTLP receiver, for the faults that real backends will not produce on demand. Set `answer` to a
  * function of the request that returns `{ status, headers, body }`, 'hang', 'reset', or nothing to accept.
  */
 export async function startReceiver({ answer, port = 0 } = {}) {
@@ -30,7 +54,8 @@ export async function startReceiver({ answer, port = 0 } = {}) {
     const bytes = await buffer(incoming).catch(() => undefined);
     if (!bytes) return;
     const body = incoming.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes;
-    const json = JSON.parse(body.toString());
+    const isProtobuf = incoming.headers['content-type'] === 'application/x-protobuf';
+    const json = isProtobuf ? fromProtobuf(body) : JSON.parse(body.toString());
     const request = { path: incoming.url, headers: incoming.headers, json, spans: spansIn(json) };
     receiver.requests.push(request);
     const reply = (await receiver.answer?.(request)) ?? {};

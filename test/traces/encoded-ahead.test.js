@@ -21,7 +21,7 @@ const run = (name) => ({
 async function startUnsent(options) {
   const spy = vi.spyOn(Delivery.prototype, 'start').mockReturnValue();
   onTestFinished(() => spy.mockRestore());
-  return startService({ env: (await startReceiver()).env, ...options });
+  return startService({ env: { OTEL_EXPORTER_OTLP_ENDPOINT: (await startReceiver()).url }, ...options });
 }
 
 /** Expects both ways to give the same request. Returns how many tests were encoded ahead. */

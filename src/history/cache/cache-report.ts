@@ -1,6 +1,6 @@
 import type { CacheCounts } from '../../ledger/index.js';
+import { giveWay } from '../../model/index.js';
 import { ifKnown, Top } from '../figures/statistics.js';
-import { Pacer } from '../runs/pacer.js';
 import { LIST_LENGTH } from '../runs/run-digest.js';
 import { mapWindows, type WindowFigures, type Windows } from '../runs/window-figures.js';
 import type { History } from '../runs/windows.js';
@@ -65,17 +65,15 @@ function nameOf({ windows, ledger }: History, testId: string): string | undefine
 
 async function mostUsedSourcesOf(history: History): Promise<CacheSource[]> {
   const { windows } = history;
-  const pacer = new Pacer();
   const uses = new Map<string, number>();
   for (const { digest } of [...windows.recent, ...windows.baseline]) {
     for (const [id, count] of digest.cacheSources) uses.set(id, (uses.get(id) ?? 0) + count);
-    await pacer.after(digest.cacheSources.size);
+    await giveWay();
   }
   const mostUsed = new Top<[string, number]>(LIST_LENGTH);
   for (const source of uses) {
     mostUsed.add(source, source[1]);
-    const turn = pacer.after(1);
-    if (turn) await turn;
+    await giveWay();
   }
   return mostUsed.items().map(([testId, count]) => ({ testId, name: nameOf(history, testId), uses: count }));
 }

@@ -3,6 +3,7 @@ import {
   caseKeyOf,
   countOutcomes,
   entryOf,
+  giveWay,
   isFailure,
   isJudged,
   noOutcomes,
@@ -11,7 +12,6 @@ import {
 } from '../../model/index.js';
 import { countCacheStep, emptyCacheCounts } from '../figures/cache-counts.js';
 import { Mean } from '../figures/statistics.js';
-import { Pacer } from '../runs/pacer.js';
 
 export const DIMENSIONS = ['model', 'configuration', 'version'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
@@ -96,7 +96,6 @@ export async function readSide(
   candidates: readonly RunRecord[],
   { choice, limit = Infinity }: { choice?: Choice; limit?: number } = {},
 ): Promise<Side> {
-  const pacer = new Pacer();
   const [whole, unfinished]: [RunRecord[], RunRecord[]] = [[], []];
   for (const run of candidates) {
     if (whole.length >= limit) break;
@@ -118,7 +117,7 @@ export async function readSide(
         const key = `${caseKeyOf(description)} ${run.header.benchmark?.name ?? ''}`;
         entryOf(cases, key, () => new SideCase(description, run, test.id)).add(test);
       }
-      await pacer.after(page.length);
+      await giveWay();
     }
   }
   return {

@@ -1,8 +1,7 @@
 import type { Scope } from '../../ledger/index.js';
-import { countOutcomes } from '../../model/index.js';
+import { countOutcomes, giveWay } from '../../model/index.js';
 import type { Quarantined } from '../quarantined.js';
 import { settingOfRun } from '../runs/benchmarks.js';
-import { Pacer } from '../runs/pacer.js';
 import type { RunCache } from '../runs/run-cache.js';
 import type { RunDigest } from '../runs/run-digest.js';
 import { type ClosedRun, lastRunsOf } from '../runs/windows.js';
@@ -11,15 +10,12 @@ import type { Sizes } from './track.js';
 
 /** How many runs, and tests, are passed over in search of alike ones. */
 const LOOK_BACK = { runs: 500, tests: 500_000 };
-/** Reading a row costs about as much as this many rows of a rollup. */
-const READING_COST = 3;
 
 /** They last as long as their digests, which go when a run changes, and hold for one set of quarantined tests. */
 const READINGS = new WeakMap<RunDigest, { quarantine: string; readings: Reading[] }>();
 
 /** A scope's closed runs as readings, read as they are needed. An age is a place among them, and 0 is the newest. */
 export class ReadingHistory {
-  readonly pacer = new Pacer();
   private runs: ClosedRun[];
   private asked: number;
   private readonly read = new Map<number, Reading[]>();
@@ -98,7 +94,7 @@ export class ReadingHistory {
     const reader = new RunReader([...digest.configurations.values()].map(({ figures }) => figures.of));
     for (const table of digest.tables) {
       reader.add(table, this.quarantined.has);
-      await this.pacer.after(READING_COST * table.rows);
+      await giveWay();
     }
     const neighbour = this.read.get(age + 1) ?? (await this.knownReadings(age + 1)) ?? this.lastRead;
     return reader.readings(record, this.ranAtOf(age), neighbour);

@@ -1,5 +1,5 @@
 import type { Scope } from '../../ledger/index.js';
-import type { SpanReference } from '../../model/index.js';
+import { giveWay, type SpanReference } from '../../model/index.js';
 import { type LostStepGroup, lostStepGroupsOf } from '../cache/lost-step-groups.js';
 import type { Quarantined } from '../quarantined.js';
 import type { RunCache } from '../runs/run-cache.js';
@@ -162,7 +162,7 @@ export async function declinesOf(
     groups.push(...lost);
     if (held || comparison.evidence.size >= SMALLEST_SHARE * ALERT_SIZES[track.kind])
       declines.push(await declineOf(cache, { window, comparison, held }, sizes, lost));
-    await history.pacer.after(window.length * window[0].units.length);
+    await giveWay();
   }
   const steps = new Set<string>();
   return {

@@ -6,6 +6,7 @@ import {
   isStorageError,
   type Scope,
 } from '../../ledger/index.js';
+import { giveWay } from '../../model/index.js';
 import type { Quarantined } from '../quarantined.js';
 import { settingOfRun } from '../runs/benchmarks.js';
 import type { RunCache } from '../runs/run-cache.js';
@@ -84,7 +85,7 @@ class Tracker {
     for (const { id, track, window } of await linesOfRun(history, this.tracks, age)) {
       if (!window) continue;
       this.set(id, track, advance(track, window, history.sizes), ranAt);
-      await history.pacer.after(window.length * window[0].units.length);
+      await giveWay();
     }
     if (age % RELEASE_EVERY === RELEASE_EVERY - 1) history.release(age);
   }

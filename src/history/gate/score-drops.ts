@@ -1,7 +1,6 @@
-import { groupBy } from '../../model/index.js';
+import { giveWay, groupBy } from '../../model/index.js';
 import { zScoreOf } from '../compare/paired-test.js';
 import { meanOf } from '../figures/statistics.js';
-import { Pacer } from '../runs/pacer.js';
 import { passRatioOver } from '../tests/test-state.js';
 import type { Thresholds } from '../thresholds.js';
 import type { Baseline } from './baseline.js';
@@ -17,8 +16,6 @@ export interface ScoreDrop {
 
 /** The alert rounds too, so that a drop of exactly the threshold reaches it. */
 const ROUNDING = 1e-6;
-/** About what reading one case's history costs. */
-const ROWS_PER_CASE = 200;
 
 /** Each model and configuration is set against the same cases in the baseline. What is already broken there is left out. */
 export async function scoreDropsOf(
@@ -26,7 +23,6 @@ export async function scoreDropsOf(
   baseline: Baseline,
   limits: Thresholds,
 ): Promise<ScoreDrop[]> {
-  const pacer = new Pacer();
   const counted = cases.filter(
     ({ test, failure }) =>
       failure?.status !== 'known' && failure?.status !== 'quarantined' && baseline.knows(test),
@@ -41,7 +37,7 @@ export async function scoreDropsOf(
     for (const { test, share } of own) {
       const before = passRatioOver(baseline.pastOf(test)?.verdicts ?? []);
       if (before !== undefined) pairs.push({ before, after: share });
-      await pacer.after(ROWS_PER_CASE);
+      await giveWay();
     }
     const [before, after] = [meanOf(pairs, (pair) => pair.before), meanOf(pairs, (pair) => pair.after)];
     const isLarge = before > after && before - after + ROUNDING >= limits.score_drop;

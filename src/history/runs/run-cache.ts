@@ -1,7 +1,6 @@
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import type { Breakage } from '../tests/verdicts.js';
 import { CaseFactsCache } from './case-facts.js';
-import { Pacer } from './pacer.js';
 import { readDigest, type RunDigest } from './run-digest.js';
 
 const CACHED_ROWS = 1_000_000;
@@ -17,7 +16,6 @@ export class RunCache {
   /** By scope, and then by case. */
   private readonly breakages = new Map<number, { newestStart: number; byCase: OldBreakages }>();
   private readonly cases: CaseFactsCache;
-  private readonly pacer = new Pacer();
   private rows = 0;
 
   constructor(readonly ledger: Ledger) {
@@ -30,7 +28,7 @@ export class RunCache {
   }
 
   async digestOf(run: RunRecord): Promise<RunDigest> {
-    const digest = this.digests.get(run.id) ?? (await readDigest(this.ledger, run, this.cases, this.pacer));
+    const digest = this.digests.get(run.id) ?? (await readDigest(this.ledger, run, this.cases));
     this.forget(run.id);
     this.digests.set(run.id, digest);
     this.rows += digest.rows + DIGEST_ROWS;

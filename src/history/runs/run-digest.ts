@@ -1,16 +1,13 @@
 import type { BareTest, Ledger, RunRecord } from '../../ledger/index.js';
-import { entryOf, type FormatName, isFailure } from '../../model/index.js';
+import { entryOf, type FormatName, giveWay, isFailure } from '../../model/index.js';
 import { CaseScorer } from '../figures/case-scores.js';
 import { Mean, Top } from '../figures/statistics.js';
 import type { CaseFacts, CaseFactsCache } from './case-facts.js';
 import { ConfigurationFigures, type ScoredConfiguration } from './configuration-figures.js';
 import { ExecutionTable, TESTS_PER_TABLE } from './execution-table.js';
-import type { Pacer } from './pacer.js';
 
 /** The length of every list of the newest or the worst. */
 export const LIST_LENGTH = 20;
-/** Reading a row from the ledger costs about as much as this many rows in memory. */
-const READ_COST = 10;
 /** All their tests count towards a score. Taking only those with scores would leave out the ones that failed first. */
 const EVALUATION_FORMATS: readonly FormatName[] = ['testrun', 'promptfoo', 'inspect'];
 
@@ -49,12 +46,7 @@ function addToConfiguration(scoring: Scoring, test: BareTest, facts: CaseFacts, 
   scorer.add(test, facts.agentVersion);
 }
 
-export async function readDigest(
-  ledger: Ledger,
-  run: RunRecord,
-  cases: CaseFactsCache,
-  pacer: Pacer,
-): Promise<RunDigest> {
+export async function readDigest(ledger: Ledger, run: RunRecord, cases: CaseFactsCache): Promise<RunDigest> {
   const digest: RunDigest = {
     tables: [],
     rows: 0,
@@ -92,7 +84,7 @@ export async function readDigest(
     }
     digest.tables.push(table);
     digest.rows += table.rows;
-    await pacer.after(READ_COST * Math.max(table.rows, page.length));
+    await giveWay();
   }
   for (const [cause, failed] of casesByCause) digest.causes.set(cause, failed.size);
   for (const [key, { figures, scorer }] of scoring)

@@ -1,5 +1,5 @@
+import { giveWay } from '../../model/index.js';
 import { type ExecutionRow, type ExecutionTable, TESTS_PER_TABLE } from '../runs/execution-table.js';
-import { Pacer } from '../runs/pacer.js';
 import type { History, PastRun } from '../runs/windows.js';
 import { isIncident, type JudgedExecution, settingOf } from './verdicts.js';
 
@@ -65,7 +65,6 @@ export async function forEachTest(
   visit: (executions: PastExecution[], caseId: number) => void,
   ownRuns = Infinity,
 ): Promise<void> {
-  const pacer = new Pacer();
   const sources = sourcesOf(history);
   const currentAge = Math.min(oldestCurrentAge(history), ownRuns - 1);
   // A place names a source and a row of its table in one number.
@@ -76,7 +75,7 @@ export async function forEachTest(
       if (places) places.push(index * TESTS_PER_TABLE + row);
       else if (age <= currentAge) placesByCase.set(caseId, [index * TESTS_PER_TABLE + row]);
     });
-    await pacer.after(table.caseIds.length);
+    await giveWay();
   }
   for (const [caseId, places] of placesByCase) {
     const executions = places.map((place) =>
@@ -86,7 +85,6 @@ export async function forEachTest(
       executions.sort((a, b) => a.age - b.age || b.endTime - a.endTime || b.recordId - a.recordId),
       caseId,
     );
-    const turn = pacer.after(executions.reduce((rows, { steps }) => rows + 1 + steps.length, 0));
-    if (turn) await turn;
+    await giveWay();
   }
 }

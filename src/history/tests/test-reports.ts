@@ -1,9 +1,8 @@
 /** Gives the few tests and steps that are listed their names and spans. */
 import type { TestRecord } from '../../ledger/index.js';
-import type { Outcome, SpanReference } from '../../model/index.js';
+import { giveWay, type Outcome, type SpanReference } from '../../model/index.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import { ifKnown } from '../figures/statistics.js';
-import { Pacer } from '../runs/pacer.js';
 import type { Records } from './records.js';
 import type { StepTrend } from './step-trend.js';
 import type { StepOfTest, TestRollup } from './test-rollup.js';
@@ -59,8 +58,6 @@ export interface TestsReport {
 /** Steps have this many places for each place of a test, and the worst tests fill them. */
 const STEPS_PER_PLACE = 3;
 const STEPS_OF_ONE_TEST = 50;
-/** Listing a test costs about as much as rolling up this many rows. */
-const LISTING_COST = 100;
 
 function testReportOf(records: Records, test: TestTrend): TestReport {
   const { state, judged, passRatio, streak, lostSteps, durationMs } = test;
@@ -126,7 +123,6 @@ export async function testsReportOf(
   rollup: TestRollup,
   listedTests: number,
 ): Promise<TestsReport> {
-  const pacer = new Pacer();
   const paced = async <Item, Report>(
     items: Item[],
     reportOf: (records: Records, item: Item) => Report,
@@ -134,7 +130,7 @@ export async function testsReportOf(
     const reports: Report[] = [];
     for (const item of items) {
       reports.push(reportOf(records, item));
-      await pacer.after(LISTING_COST);
+      await giveWay();
     }
     return reports;
   };
