@@ -222,9 +222,11 @@ it('explains each commit as its run lands, and alerts until it is mended', async
       due.map((cause) => {
         const { first, lastPass } = originOf(cause);
         const tests = cause.tests.map((title) => `"shop.spec.js › ${title}"`).join(', ');
+        const began = runs[cause.since].report.stats.startTime.slice(0, 16).replace('T', ' ');
         return (
           `${cause.owner}: Broken in suite shop: ${tests}, with ${at - cause.since + 1} failures in a row ` +
           `since commit ${first.slice(0, 12)} (the last pass was on ${lastPass.slice(0, 12)}). ` +
+          `It began with the run of ${began} UTC. ` +
           `The failing step is "${cause.failingStep}". The cause: ${cause.message}`
         );
       }),
