@@ -58,7 +58,7 @@ export async function openService(
     upgradeReporter((line) => log.info(line)),
   );
   const reports = new LiveReports(ledger, settings.gauges, now, BUILD);
-  const page = new MetricsPage(ledger, reports);
+  const page = new MetricsPage(ledger, reports, now);
   const timings = new SdkTimings();
   // The OTLP packages are slow to load, so they are loaded only where they are used.
   const deliveries =

@@ -29,8 +29,9 @@ export class MetricsPage {
   constructor(
     private readonly ledger: Ledger,
     private readonly reports: LiveReports,
+    now: () => number,
   ) {
-    this.resumptions = new Resumptions(ledger.totals, reports.options.idleAfterMs);
+    this.resumptions = new Resumptions(ledger.totals, reports.options.idleAfterMs, now);
   }
 
   noteNewTotals(scopeId: number): void {

@@ -1,15 +1,19 @@
 import type { Scope, SeriesRecord, TotalsStore } from '../ledger/index.js';
 import { METRICS, ownLabelsOf } from './catalogue.js';
 import { type Metric, PREFIX, type Sample } from './metric.js';
-import { RESULTS } from './results/catalogue.js';
+import { AGE_LABEL, RESULTS, YOUNGEST_AGE } from './results/catalogue.js';
 
 /** Long enough to be scraped, even by a Prometheus that is down for a night. */
-const SHOWN_FOR_MS = 86_400_000;
+const RETURN_SHOWN_MS = 86_400_000;
+/** Short, since a Prometheus that first scrapes within this time takes the series for a new one. */
+const START_SHOWN_MS = 3_600_000;
 
-/** A counter's value, and when its scope had last recorded something. */
-interface CounterValue {
+interface Known {
   value: number;
+  /** When its scope had last recorded something. */
   at: number;
+  isRetired: boolean;
+  resumed?: { value: number; shownUntil: number };
 }
 
 export function counterLabelOf({ name }: Metric): string {
@@ -17,36 +21,32 @@ export function counterLabelOf({ name }: Metric): string {
 }
 
 /**
- * A counter returns to the page with the results that brought it back already counted. Its last sample may be months
- * old by then, and further back than a query should look, so the value that it left with is published beside it.
+ * A counter comes to the page with the results that brought it there already counted, so the value that it rose from
+ * is published beside it. For one that returns, the last sample may be further back than a query should look. For a
+ * new one, a query could tell only by reading the whole range again that its first sample holds no old results.
  */
 export class Resumptions {
-  private readonly last = new Map<
-    SeriesRecord['id'],
-    CounterValue & { isRetired: boolean; resumed?: CounterValue }
-  >();
+  private readonly known = new Map<SeriesRecord['id'], Known>();
 
   /** Made before anything is recorded, since a suite may have returned while the exporter was stopped. */
   constructor(
     private readonly totals: TotalsStore,
     private readonly idleAfterMs: number,
+    private readonly now: () => number,
   ) {
-    for (const scope of totals.scopes()) this.observe(scope);
+    for (const scope of totals.scopes())
+      for (const series of totals.seriesOf(scope.id)) this.note(series, scope);
   }
 
-  /** Notes a scope's counters as they are now, and gives a sample for each that has lately returned. */
+  /** Notes a scope's counters as they are now, and gives a sample for each that has lately started or returned. */
   observe(scope: Scope): Sample[] {
-    const at = scope.recordedAt;
     const samples: Sample[] = [];
     for (const series of this.totals.seriesOf(scope.id)) {
       const metric = METRICS.get(series.metric);
       if (metric?.type !== 'counter') continue;
-      const last = this.last.get(series.id);
-      const isRetired = series.retiredAt !== null;
-      const wasAway = last && (last.isRetired || at - last.at > this.idleAfterMs);
-      const resumed = wasAway ? { value: last.value, at } : last?.resumed;
-      this.last.set(series.id, { value: series.totals[0] ?? 0, at, isRetired, resumed });
-      if (!resumed || isRetired || at - resumed.at > SHOWN_FOR_MS) continue;
+      const resumed = this.resumptionOf(series, scope);
+      this.note(series, scope, resumed);
+      if (!resumed || series.retiredAt !== null || this.now() >= resumed.shownUntil) continue;
       const labels = ownLabelsOf(
         { labels: { counter: counterLabelOf(metric), ...series.labels } },
         scope.labels,
@@ -54,5 +54,24 @@ export class Resumptions {
       samples.push({ metric: RESULTS.resumed, labels, values: [resumed.value] });
     }
     return samples;
+  }
+
+  private resumptionOf({ id, labels }: SeriesRecord, { recordedAt }: Scope): Known['resumed'] {
+    const last = this.known.get(id);
+    if (!last)
+      return labels[AGE_LABEL] === YOUNGEST_AGE
+        ? { value: 0, shownUntil: recordedAt + START_SHOWN_MS }
+        : undefined;
+    const wasAway = last.isRetired || recordedAt - last.at > this.idleAfterMs;
+    return wasAway ? { value: last.value, shownUntil: recordedAt + RETURN_SHOWN_MS } : last.resumed;
+  }
+
+  private note({ id, totals, retiredAt }: SeriesRecord, scope: Scope, resumed?: Known['resumed']): void {
+    this.known.set(id, {
+      value: totals[0] ?? 0,
+      at: scope.recordedAt,
+      isRetired: retiredAt !== null,
+      resumed,
+    });
   }
 }

@@ -61,6 +61,25 @@ describe('counts by age when recorded', () => {
   });
 });
 
+describe('a new series', () => {
+  const started = async (service) =>
+    (await service.metrics()).by('outcome', 'resumed_from', { counter: 'tests_by_age' });
+
+  it('says for an hour that it rose from zero, if its results are fresh', async () => {
+    const service = await start(runEnding('a', NOW - MINUTE), runEnding('b', NOW - DAY, { failed: 1 }));
+    expect(await started(service)).toEqual({ passed: 0 });
+    await service.advance(2 * HOUR);
+    expect(await started(service)).toEqual({});
+    await service.land(runEnding('c', service.clock.now(), { failed: 1 }).files);
+    expect(await started(service)).toEqual({ failed: 0 });
+  });
+
+  it('is not new again after a restart', async () => {
+    const first = await start(runEnding('a', NOW - MINUTE));
+    expect(await started(await first.restart())).toEqual({});
+  });
+});
+
 describe('a suite that returns after it was idle', () => {
   const resumed = async (service) =>
     (await service.metrics()).by('outcome', 'resumed_from', { counter: 'tests' });

@@ -183,12 +183,13 @@ export const RESULTS = {
   ),
   resumed: gauge(
     'resumed_from',
-    'For a counter that has just returned to the page, its value when it left. It also has the labels of that counter.',
+    'For a counter that has just returned to the page, its value when it left; 0 for a new one of age 0-1h. It has the labels of that counter too.',
     label('counter'),
   ),
 };
 
 export const AGE_LABEL = 'age_when_recorded';
+export const YOUNGEST_AGE = '0-1h';
 const AGE = label(AGE_LABEL);
 
 function splitByAge(name: string, whole: Metric): Metric {
