@@ -10,7 +10,7 @@ import { DASHBOARDS, defaultVariables, linksOf, panelsOf } from '../support/graf
 
 const EACH = Object.entries(DASHBOARDS);
 const UIDS = EACH.map(([, { uid }]) => uid);
-const COMMON_LABELS = ['job', 'instance', 'suite', 'ref_kind'];
+const COMMON_LABELS = ['job', 'instance', 'suite', 'format', 'ref_kind'];
 /** Grafana's ids. Its schema accepts any text, so a misspelt one would only show as a wrong panel. */
 const UNITS = [
   'none',
@@ -191,7 +191,7 @@ describe.each(EACH)('the %s dashboard', (name, dashboard) => {
   });
 
   it('never counts results with increase() or rate()', () => {
-    expect(expressionsOf(dashboard).join()).not.toMatch(/\b(increase|i?rate)\(testrun_/);
+    expect(expressionsOf(dashboard).join()).not.toMatch(/\b(increase|i?rate)\(testrun_(?!exporter_)/);
   });
 });
 

@@ -120,7 +120,9 @@ describe('a 90-day backfill, loaded by promtool', () => {
 
   it('joins every live counter without a step', async () => {
     const names = await servers.backfilled.api('label/__name__/values');
-    const counters = names.filter((name) => /^testrun_(?!spans).*_(total|bucket|sum|count)$/.test(name));
+    const counters = names.filter((name) =>
+      /^testrun_(?!spans|exporter_).*_(total|bucket|sum|count)$/.test(name),
+    );
     expect(counters.length).toBeGreaterThan(20);
     for (const name of counters) {
       const steps = `${name} unless (${name} == last_over_time(${name}[2d] offset 1h))`;
@@ -180,8 +182,29 @@ describe('a suite that returns after two months', () => {
     const prometheus = await startPrometheus({ exporters: how === 'scraped' ? [service.url] : [], home });
     const open = (name) => openDashboard(name, prometheus, { rangeMs: 7 * DAY });
     await expect.poll(() => shownFigures(open)).toEqual(figuresOf([fresh]));
-    expect(await open('overview').stat('Pass ratio')).toMatchObject({ 'In range': 0.5 });
+    expect(await open('overview').stat('In range')).toMatchObject({ 'Pass ratio': 0.5 });
     expect(await open('tests').table('Step failures by category')).toMatchObject([{ 'In range': 2 }]);
+  });
+});
+
+describe('a Prometheus that is younger than the exporter', () => {
+  it("counts a new category's first failure, and nothing from before its first scrape", async () => {
+    const old = runEnding('old', START - 3 * DAY, { failed: 1 });
+    const service = await startService({ clock: manualClock(old.end), files: old.files });
+    await service.advance(START - old.end);
+    const prometheus = await startPrometheus({ exporters: [service.url] });
+    const open = (name) => openDashboard(name, prometheus, { rangeMs: DAY });
+    await expect.poll(() => prometheus.value('sum(testrun_runs_total)')).toBe(1);
+    const fresh = runEnding('new', START, { failed: 2, reason: 'captcha' });
+    await service.land(fresh.files);
+    await expect.poll(() => shownFigures(open)).toEqual(figuresOf([fresh]));
+    for (const [name, title] of [
+      ['overview', 'Failures by category'],
+      ['tests', 'Step failures by category'],
+    ]) {
+      const rows = (await open(name).table(title)).filter((row) => row['In range']);
+      expect(rows, title).toMatchObject([{ Reason: 'captcha', 'In range': 2 }]);
+    }
   });
 });
 
@@ -191,6 +214,7 @@ describe('counts over a range, with two exporters, on Prometheus and VictoriaMet
     for (const server of Object.keys(servers)) {
       expect(await shown(server, { rangeMs: HOUR }), server).toEqual(NO_FIGURES);
       const overview = openDashboard('overview', servers[server], { rangeMs: HOUR });
+      expect((await overview.stat('In range', 'text'))['Pass ratio'], server).toBe('No tests');
       const bars = await overview.series('Tests by outcome');
       expect(new Set(bars.flatMap(({ values }) => values)), server).toEqual(new Set([0]));
       const statuses = await openDashboard('cache', servers[server], { rangeMs: HOUR }).table(
@@ -219,7 +243,7 @@ describe('counts over a range, with two exporters, on Prometheus and VictoriaMet
     await expectExactFigures();
     for (const server of ['prometheus', 'victoria']) {
       const open = (name, suite = '.+') => openDashboard(name, servers[server], { rangeMs: HOUR, suite });
-      expect((await open('overview', 'basket').stat('Tests'))['In range']).toBe(7);
+      expect((await open('overview', 'basket').stat('In range')).Tests).toBe(7);
       const inRange = (rows, key) => Object.fromEntries(rows.map((row) => [row[key], row['In range']]));
       const expected = { captcha: 2, timeout: 1 };
       expect(inRange(await open('overview').table('Failures by category'), 'Reason')).toEqual(expected);
@@ -232,6 +256,16 @@ describe('counts over a range, with two exporters, on Prometheus and VictoriaMet
         click: 28,
       });
     }
+  });
+
+  it('works the pass ratio out from the same counts', async () => {
+    const { tests, failures } = figuresOf(everyRun(), START);
+    const shownRatio = async (rangeMs, suite) =>
+      (await openDashboard('overview', servers.prometheus, { rangeMs, suite }).stat('In range', 'text'))[
+        'Pass ratio'
+      ];
+    expect(await shownRatio(HOUR)).toBe(`${(100 - (100 * failures) / tests).toFixed(1)}%`);
+    expect(await shownRatio(HOUR, 'basket')).toBe('100.0%');
   });
 
   it('shows one test whose name has quotes and the signs of a pattern', async () => {
@@ -259,6 +293,11 @@ describe('counts over a range, with two exporters, on Prometheus and VictoriaMet
     land('east', runEnding('shop/meanwhile', Date.now(), { failed: 3 }));
     exporters.east = await serve('east', '--port', new URL(exporters.east.url).port);
     await expectExactFigures();
+  });
+
+  it("keeps a new suite's first run in a range that ends hours after the last scrape", async () => {
+    const to = Date.now() + 3 * HOUR;
+    expect(await shown('prometheus', { rangeMs: 4 * HOUR, to })).toEqual(figuresOf(everyRun(), START));
   });
 
   it('counts nothing twice in a range that starts after some live runs', async () => {

@@ -31,13 +31,13 @@ it('shows which configuration wins each benchmark, whichever ran last', async ()
   await expect.poll(() => board.table('Score by benchmark')).toHaveLength(4);
   const rows = await board.table('Score by benchmark');
   const rowOf = (benchmark, model) => rows.find((row) => row.Benchmark === benchmark && row.Model === model);
-  expect(rows.filter((row) => row['Behind the best'] === 0).map(({ Model }) => Model)).toEqual(['B', 'B']);
+  expect(rows.filter((row) => row['Behind best'] === 0).map(({ Model }) => Model)).toEqual(['B', 'B']);
   expect(rowOf('hard', 'A')).toMatchObject({
     Score: 0.4,
     Cases: 20,
     'At least': expect.closeTo(0.219, 3),
     'At most': expect.closeTo(0.613, 3),
-    'Behind the best': expect.closeTo(0.2),
+    'Behind best': expect.closeTo(0.2),
     'Cost a success': expect.closeTo(0.25),
   });
   const others = await board.table('Named scores and trials');

@@ -103,10 +103,11 @@ async function faultsOf(board) {
   const faults = [];
   for (const panel of panelsOf(board.dashboard)) {
     const { title, type } = panel;
-    const { text, hasPlot, columns } = drawn[title];
+    const { text, hasPlot, columns, overflow } = drawn[title];
     const note = (isFault, what) => isFault && faults.push(`${title}: ${what}`);
     note(/No data|NaN/.test(text) || (type === 'timeseries' && !hasPlot), 'nothing is drawn');
     if (type !== 'table' || !columns) continue;
+    note(overflow > 0, 'it scrolls sideways');
     const rows = await board.table(title);
     const { renameByName } = panel.transformations.at(-1).options;
     // A label is there only where the results have it, but every figure has a query.
@@ -223,6 +224,7 @@ describe('the dashboards', () => {
     propertyOf('Trace', 'links').value[0].url = '${__value.raw:percentencode}';
     panel.targets[1].expr = 'testrun_nothing';
     expect(await faultsOf(open({ ...DASHBOARDS.safety, panels: [panel] }))).toEqual([
+      'Scenarios: it scrolls sideways',
       'Scenarios: Ended is empty',
       'Scenarios: the heading Unmute correct is clipped',
       'Scenarios: a link is broken',
@@ -264,6 +266,16 @@ describe('the dashboards', () => {
     expect(values).toEqual(Array(21).fill(0.1));
   });
 
+  it("show the exporter's own timings, by format and destination", async () => {
+    const rows = await open('exporter', 'backfilled', { to: Date.now() - 1000 }).table(
+      'Durations since the start',
+    );
+    expect(rows.map(({ Work, Subject }) => `${Work} ${Subject}`.trim())).toEqual(
+      expect.arrayContaining(['Reading junit', 'Reading halos', 'Committing', 'Sending zipkin']),
+    );
+    for (const row of rows) expect(row.Mean * row.Times).toBeCloseTo(row['In all']);
+  });
+
   it('order the rows of scenarios, and tell the suites apart', async () => {
     const [, suites, scenarios] = (await open('safety').draw()).Scenarios.columns;
     const rows = suites.cells.map(({ text }, index) => `${text} ${scenarios.cells[index].text}`);
@@ -298,6 +310,8 @@ describe('the dashboards', () => {
     // It has a row for each platform.
     const chosen = storefront.at(-1).tests.filter((each) => each.title === test);
     expect((await board.table('The chosen tests')).map((row) => row.Test)).toEqual(chosen.map(() => test));
+    const variants = (await board.table('The chosen tests')).map((row) => row.Variant);
+    expect(new Set(variants).size).toBe(chosen.length);
     expect(await board.table('Steps of the chosen tests')).toHaveLength(
       chosen.flatMap(({ steps }) => steps).length,
     );

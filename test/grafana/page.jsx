@@ -182,6 +182,7 @@ window.grafana = {
             text: panel.textContent,
             hasPlot: panel.querySelector('canvas') !== null,
             columns: grid && columnsOf(grid),
+            overflow: grid && grid.scrollWidth - grid.clientWidth,
           },
         ];
       }),

@@ -25,11 +25,6 @@ export function figuresOf(runs, from = -Infinity, to = Infinity) {
 
 /** The same figures, as the Overview and the cost row show them under "In range" or "All recorded". */
 export async function shownFigures(open, column = 'In range') {
-  const [overview, cache] = [open('overview'), open('cache')];
-  return {
-    runs: (await overview.stat('Runs'))[column],
-    tests: (await overview.stat('Tests'))[column],
-    failures: (await overview.stat('Failures'))[column],
-    tokens: (await cache.stat('Input tokens'))[column],
-  };
+  const { Runs: runs, Tests: tests, Failures: failures } = await open('overview').stat(column);
+  return { runs, tests, failures, tokens: (await open('cache').stat('Input tokens'))[column] };
 }

@@ -78,14 +78,14 @@ const benchmarks = table(
     columns: [
       ...estimateColumns('Score', SHARE, PASSED),
       {
-        title: 'Behind the best',
+        title: 'Behind best',
         expr: `max without (model, configuration) (${passed}) - ignoring (model, configuration) group_right () ${passed}`,
         look: SHARE,
       },
       { title: 'Change', expr: column(score, CHANGED), look: CHANGE },
       { title: 'Cost a success', expr: column(costPerSuccess), look: DOLLARS },
     ],
-    sortBy: ['Suite', 'Benchmark', 'Behind the best'],
+    sortBy: ['Suite', 'Benchmark', 'Behind best'],
   },
 );
 

@@ -19,6 +19,7 @@ import { lines, type Query, stat } from '../parts/panels.js';
 import { asTime, column, own, ownRate, ownTrend, sumBy } from '../parts/promql.js';
 import { table } from '../parts/table.js';
 import { BOTH } from './shared.js';
+import { timings } from './timings.js';
 
 const GOOD = yesOrNo('green', 'red');
 const EXPORTER = ['job', 'instance'];
@@ -172,7 +173,7 @@ const resources = [
     'CPU',
     'As a share of one core, between the last two scrapes of each interval.',
     SHARE,
-    byInstance(ofExporters(ownRate(HEALTH.cpu), ownTrend)),
+    byInstance(ofExporters(ownRate(HEALTH.cpu, 'irate'), ownTrend)),
   ),
   lines('Memory', 'Resident memory.', BYTES, byInstance(ofExporters(ownTrend(HEALTH.memory), ownTrend))),
   lines('State size', 'Size of the ledger on disk.', BYTES, byInstance(ownTrend(HEALTH.stateSize))),
@@ -185,6 +186,7 @@ export const exporter = board('exporter', {
     'Is anything being missed?': [now, [exporters]],
     'Reading results': [reading, [arriving], recording],
     'Delivering spans': [delivery],
+    'How long does its work take?': timings,
     Resources: [resources],
   },
 });

@@ -1,14 +1,8 @@
 import { RUNS, STEPS, TESTS } from '../../../src/metrics/results/catalogue.js';
 import { CACHE_TRENDS, LATEST, SUITE_TRENDS, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
+import { OUTCOMES } from '../../../src/model/index.js';
 import { board } from '../parts/board.js';
-import {
-  countEver,
-  countInBar,
-  countInRange,
-  inRangeAndEver,
-  quantile,
-  ratioInRangeAndEver,
-} from '../parts/counts.js';
+import { type Count, countEver, countInBar, countInRange } from '../parts/counts.js';
 import { LIMITS } from '../parts/limits.js';
 import { drillDown } from '../parts/links.js';
 import {
@@ -17,12 +11,25 @@ import {
   COUNT,
   NONE_IS_BEST,
   NONE_IS_GOOD,
+  orNone,
   OUTCOME_COLOURS,
   SECONDS,
   SHARE,
 } from '../parts/looks.js';
-import { bars, lines, stat } from '../parts/panels.js';
-import { asTime, column, FAILURES, howMany, JUDGED, ratio, series, sumBy, trend } from '../parts/promql.js';
+import { bars, lines, type Panel, stat, sums } from '../parts/panels.js';
+import {
+  asTime,
+  column,
+  FAILURES,
+  howMany,
+  JUDGED,
+  partOf,
+  quantile,
+  ratio,
+  series,
+  sumBy,
+  trend,
+} from '../parts/promql.js';
 import { breakdown, table } from '../parts/table.js';
 import { causes, declines } from './explanations.js';
 import {
@@ -105,34 +112,35 @@ const suites = table('Suites', "Each suite's newest run, and the figures of its 
   links: { suite: [drillDown('tests', 'suite'), drillDown('cache', 'suite')] },
 });
 
+const withClips = (outcomes: readonly string[]): string[] =>
+  outcomes.flatMap((each) => [each, `${each} clips`]);
+
+function totalsOf(title: string, period: string, count: Count): Panel {
+  const tests = (format: string): string => count(TESTS.tests, { by: ['outcome'], match: { format } });
+  return sums(
+    title,
+    `${period} Retries of one execution count once. Failures are failed, errored, incomplete or near. The pass ratio leaves out skipped and blocked tests, and safety clips, since counters cannot tell the untrusted ones.`,
+    [
+      { title: 'closed runs', expr: count(RUNS.runs) },
+      { title: '{{outcome}}', expr: tests('!halos') },
+      { title: '{{outcome}} clips', expr: tests('halos') },
+    ],
+    [
+      { title: 'Runs', of: ['closed runs'] },
+      { title: 'Tests', of: withClips(OUTCOMES) },
+      { title: 'Failures', of: withClips(FAILURES) },
+      { title: 'Pass ratio', of: ['passed'], over: JUDGED, look: orNone(PASS_RATIO, 'No tests') },
+    ],
+  );
+}
+
 const totals = [
-  stat(
-    'Runs',
-    `Runs that have closed. ${BOTH}`,
-    COUNT,
-    inRangeAndEver((count) => count(RUNS.runs)),
+  totalsOf(
+    'In range',
+    'What ran within the time range. Old reports that Prometheus cannot place in time are left out; load a backfill to place them.',
+    countInRange,
   ),
-  stat(
-    'Tests',
-    `Test executions of any outcome. Retries of one execution count once. ${BOTH}`,
-    COUNT,
-    inRangeAndEver((count) => count(TESTS.tests)),
-  ),
-  stat(
-    'Failures',
-    `Executions that count against the pass ratio: failed, errored, incomplete or near. ${BOTH}`,
-    COUNT,
-    inRangeAndEver((count) => count(TESTS.tests, { match: { outcome: FAILURES } })),
-  ),
-  stat(
-    'Pass ratio',
-    `Passed tests over those that were neither skipped nor blocked. Safety clips are left out, since counters cannot tell the untrusted ones. ${BOTH}`,
-    PASS_RATIO,
-    ratioInRangeAndEver(
-      (count) => count(TESTS.tests, { match: { outcome: 'passed', format: '!halos' } }),
-      (count) => count(TESTS.tests, { match: { outcome: JUDGED, format: '!halos' } }),
-    ),
-  ),
+  totalsOf('All recorded', 'Everything that the exporter holds.', countEver),
 ];
 
 const overTime = [
@@ -145,17 +153,9 @@ const overTime = [
   ),
   lines(
     'Pass ratio by suite',
-    "The pass ratio of each suite's last full run, as it stood at the time.",
+    "The pass ratio of each suite's last full run, as it stood at the time. Where a suite has several sets of labels, the lowest.",
     PASS_RATIO,
-    [
-      {
-        title: '{{suite}}',
-        expr: ratio(
-          sumBy(['suite'], trend(SUITE_TRENDS.tests, { ...LAST, outcome: 'passed' })),
-          sumBy(['suite'], trend(SUITE_TRENDS.tests, { ...LAST, outcome: JUDGED })),
-        ),
-      },
-    ],
+    [{ title: '{{suite}}', expr: `min by (suite) (${trend(SUITE_TRENDS.passRatio, LAST)})` }],
   ),
 ];
 
@@ -180,6 +180,8 @@ const reasons = [
   ),
 ];
 
+const STEP_KIND = ['step_type', 'execution_mode'];
+
 const latency = [
   lines(
     'Test latency, p50 and p95',
@@ -191,20 +193,15 @@ const latency = [
   ),
   table(
     'Step latency, p50 and p95',
-    `Wall time of the steps that ran, estimated from histogram buckets. ${BOTH}`,
+    'Wall time of every recorded step that ran, estimated from histogram buckets.',
     {
-      labels: ['step_type', 'execution_mode'],
-      columns: [
-        { title: 'p50 in range', share: 0.5, count: countInRange },
-        { title: 'p95 in range', share: 0.95, count: countInRange },
-        { title: 'p50 of all', share: 0.5, count: countEver },
-        { title: 'p95 of all', share: 0.95, count: countEver },
-      ].map(({ title, share, count }) => ({
+      labels: STEP_KIND,
+      columns: Object.entries({ p50: 0.5, p95: 0.95 }).map(([title, share]) => ({
         title,
-        expr: quantile(share, count, STEPS.duration, ['step_type', 'execution_mode']),
+        expr: quantile(share, sumBy([...STEP_KIND, 'le'], series(partOf(STEPS.duration, 'bucket')))),
         look: SECONDS,
       })),
-      sortBy: 'p95 of all',
+      sortBy: 'p95',
     },
   ),
 ];

@@ -1,6 +1,7 @@
 // Figures and panels that more than one dashboard shows. A panel is placed once, so each is built anew.
 import { CACHE_TRENDS, LATEST, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
 import type { TestState, WindowName } from '../../../src/history/index.js';
+import { VARIANT } from '../parts/columns.js';
 import { LIMITS } from '../parts/limits.js';
 import { drillDown } from '../parts/links.js';
 import { AGO, atLeast, SECONDS, SHARE } from '../parts/looks.js';
@@ -14,8 +15,8 @@ export const BOTH =
 export const PASS_RATIO = atLeast(SHARE, LIMITS.passRatio, LIMITS.poorPassRatio);
 export const REPLAY_RATIO = atLeast(SHARE, LIMITS.replayFloor);
 
-/** The labels that tell one test from another. Most tests have only some of them. */
-export const TEST_LABELS = ['suite', 'test', 'platform', 'viewport', 'model', 'configuration'];
+/** The columns that tell one test from another. */
+export const TEST_LABELS = ['suite', 'test', VARIANT];
 export const TO_TEST = { test: [drillDown('tests', 'suite', 'test')] };
 
 export function testsInState(state: TestState): string {

@@ -2,7 +2,7 @@ import { ACTIONS, STEPS, TESTS } from '../../../src/metrics/results/catalogue.js
 import { STEP_TRENDS, TEST_TRENDS } from '../../../src/metrics/trends/catalogue.js';
 import { board, labelVariable } from '../parts/board.js';
 import { headingOf, STEP_NUMBER } from '../parts/columns.js';
-import { countInBar, inRangeAndEver } from '../parts/counts.js';
+import { inRangeAndEver } from '../parts/counts.js';
 import {
   atMost,
   COUNT,
@@ -13,7 +13,7 @@ import {
   SHARE,
   STATE_COLOURS,
 } from '../parts/looks.js';
-import { bars, exemplarGraph, lines, type Panel, stat } from '../parts/panels.js';
+import { exemplarGraph, lines, type Panel, stat } from '../parts/panels.js';
 import { column, FAILURES, type Match, runningTotal, series, sumBy, trend } from '../parts/promql.js';
 import { breakdown, type Column, table, type TableOptions } from '../parts/table.js';
 import { causes, longestTests, owners, slowdowns, stepSpending } from './explanations.js';
@@ -97,18 +97,6 @@ const overTime = [
     COUNT,
     [{ title: '{{state}}', expr: sumBy(['state'], trend(TEST_TRENDS.inState, { state: TROUBLED })) }],
     { colours: STATE_COLOURS },
-  ),
-  bars(
-    'Failures over time',
-    'Executions that count against the pass ratio, in each interval.',
-    COUNT,
-    [
-      {
-        title: '{{outcome}}',
-        expr: countInBar(TESTS.tests, { by: ['outcome'], match: { outcome: FAILURES } }),
-      },
-    ],
-    { colours: OUTCOME_COLOURS },
   ),
   exemplarGraph(
     'Failures so far',

@@ -7,8 +7,8 @@ import {
   colouredValues,
   type Look,
   OUTCOME_COLOURS,
+  propertiesOfLook,
   STATE_COLOURS,
-  thresholdsOf,
   VERDICT_COLOURS,
 } from './looks.js';
 
@@ -19,6 +19,7 @@ const HEADINGS: Record<string, string | undefined> = {
   commits_url: 'Changes',
   last_pass_commit: 'Last pass',
   test_group: 'Group',
+  test_variant: 'Variant',
   step_number: 'No.',
   benchmark_environment: 'Environment',
   benchmark_instance: 'Deployment',
@@ -29,6 +30,10 @@ const LABEL_COLOURS: Record<string, Record<string, string> | undefined> = {
   verdict: { ...OUTCOME_COLOURS, ...VERDICT_COLOURS },
 };
 export const STEP_NUMBER = 'step_number';
+/** Most tests have one or two of these labels. A column for each would push a table's figures out of sight. */
+export const VARIANT_LABELS = ['platform', 'viewport', 'model', 'configuration'];
+/** The one column that shows them all. */
+export const VARIANT = 'test_variant';
 /** In pixels, for the labels whose values are longer than their headings. */
 const LABEL_WIDTHS: Record<string, number | undefined> = {
   suite: 170,
@@ -39,9 +44,12 @@ const LABEL_WIDTHS: Record<string, number | undefined> = {
   benchmark: 150,
   score: 150,
   platform: 140,
+  test_variant: 210,
   model: 120,
   instance: 150,
   owner: 130,
+  work: 110,
+  subject: 200,
   state: 120,
 };
 const SENTENCES = ['test', 'step', 'folder', 'message', 'tests'];
@@ -67,9 +75,9 @@ function widthOf(heading: string, isFilterable: boolean, least = 0): number {
 function sizeOf(label: string, labels: readonly string[]): DynamicConfigValue {
   const stretching = [SENTENCES, NAMES].find((kind) => labels.some((each) => kind.includes(each))) ?? labels;
   const width = (least?: number): number => widthOf(headingOf(label), !LINK_LABELS.includes(label), least);
-  return stretching.includes(label)
-    ? { id: 'custom.minWidth', value: width(stretching === SENTENCES ? SENTENCE_WIDTH : NAME_WIDTH) }
-    : { id: 'custom.width', value: width(LABEL_WIDTHS[label]) };
+  if (!stretching.includes(label)) return { id: 'custom.width', value: width(LABEL_WIDTHS[label]) };
+  if (stretching === SENTENCES) return { id: 'custom.minWidth', value: width(SENTENCE_WIDTH) };
+  return { id: 'custom.minWidth', value: width(stretching === NAMES ? NAME_WIDTH : LABEL_WIDTHS[label]) };
 }
 
 function rewritten(pattern: string, text: string): DynamicConfigValue {
@@ -81,10 +89,8 @@ function rewritten(pattern: string, text: string): DynamicConfigValue {
 
 export function propertiesOfFigure(heading: string, look: Look): DynamicConfigValue[] {
   return [
-    { id: 'unit', value: look.unit },
-    ...(look.decimals === undefined ? [] : [{ id: 'decimals', value: look.decimals }]),
-    ...(look.thresholds ? [{ id: 'thresholds', value: thresholdsOf(look).build() }, COLOURED_TEXT] : []),
-    ...(look.mappings ? [{ id: 'mappings', value: look.mappings }, COLOURED_TEXT] : []),
+    ...propertiesOfLook(look),
+    ...((look.thresholds ?? look.mappings) ? [COLOURED_TEXT] : []),
     { id: 'custom.width', value: widthOf(heading, false, look === AGO ? AGO_WIDTH : NUMBER_WIDTH) },
     { id: 'custom.filterable', value: false },
   ];

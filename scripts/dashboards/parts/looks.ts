@@ -1,5 +1,7 @@
 import {
+  type DynamicConfigValue,
   MappingType,
+  SpecialValueMatch,
   type Threshold,
   ThresholdsConfigBuilder,
   ThresholdsMode,
@@ -98,4 +100,20 @@ export function thresholdsOf({ thresholds }: Pick<Look, 'thresholds'>): Threshol
   return new ThresholdsConfigBuilder()
     .mode(ThresholdsMode.Absolute)
     .steps(thresholds ?? [{ value: null, color: 'text' }]);
+}
+
+/** For a ratio that Grafana works out, where nothing over nothing would be drawn in the worst colour. */
+export function orNone(look: Look, text: string): Look {
+  const options = { match: SpecialValueMatch.NullAndNan, result: { text, color: 'text' } };
+  return { ...look, mappings: [{ type: MappingType.SpecialValue, options }] };
+}
+
+/** A look as the overrides of one field. */
+export function propertiesOfLook(look: Look): DynamicConfigValue[] {
+  return [
+    { id: 'unit', value: look.unit },
+    ...(look.decimals === undefined ? [] : [{ id: 'decimals', value: look.decimals }]),
+    ...(look.thresholds ? [{ id: 'thresholds', value: thresholdsOf(look).build() }] : []),
+    ...(look.mappings ? [{ id: 'mappings', value: look.mappings }] : []),
+  ];
 }

@@ -8,7 +8,7 @@ import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as StatBuilder } from '@grafana/grafana-foundation-sdk/stat';
 import type { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as GraphBuilder } from '@grafana/grafana-foundation-sdk/timeseries';
-import { COUNT, type Look, thresholdsOf } from './looks.js';
+import { COUNT, type Look, propertiesOfLook, thresholdsOf } from './looks.js';
 
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 
@@ -18,10 +18,10 @@ export const TALL = 9;
 export type Panel = StatBuilder | GraphBuilder | TableBuilder;
 
 export interface Query {
-  /** In a graph it may name labels, as in `{{suite}}`. */
+  /** In a graph or in `sums` it may name labels, as in `{{suite}}`. */
   title: string;
   expr: string;
-  /** In a stat or a table, a second query by which Grafana divides this one. */
+  /** In a table, a second query by which Grafana divides this one. */
   over?: string;
 }
 
@@ -51,37 +51,48 @@ export function describe<Builder extends Panel>(
   return panel;
 }
 
-/** One figure, or a few named ones, as of the end of the range. */
-export function stat(title: string, description: string, look: Look, figures: string | Query[]): Panel {
-  const queries = typeof figures === 'string' ? [{ title, expr: figures }] : figures;
-  const termsOf = ({ title: name, expr, over }: Query): Query[] =>
-    over === undefined
-      ? [{ title: name, expr }]
-      : [
-          { title: `${name}, part`, expr },
-          { title: `${name}, whole`, expr: over },
-        ];
-  const panel = describe(new StatBuilder(), title, description, look);
-  const divided = queries.filter(({ over }) => over !== undefined);
-  for (const { title: name } of divided)
-    panel.withTransformation(division(name, `${name}, part`, `${name}, whole`));
-  if (divided.length > 0) {
-    const excludeByName = Object.fromEntries(divided.flatMap(termsOf).map((term) => [term.title, true]));
-    const indexByName = Object.fromEntries(queries.map((query, index) => [query.title, index]));
-    panel.withTransformation({ id: 'organize', options: { excludeByName, indexByName } });
-  }
-  return panel
+function statOf(title: string, description: string, look: Look, queries: readonly Query[]): StatBuilder {
+  return describe(new StatBuilder(), title, description, look)
     .height(4)
-    .targets(
-      queries
-        .flatMap(termsOf)
-        .map((query, index) => target(query.expr, index).instant().legendFormat(query.title)),
-    )
+    .targets(queries.map((query, index) => target(query.expr, index).instant().legendFormat(query.title)))
     .reduceOptions(new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']).values(false))
     .colorScheme(new FieldColorBuilder().mode(FieldColorModeId.Thresholds))
     .wideLayout(false)
     .graphMode(common.BigValueGraphMode.None)
     .textMode(queries.length > 1 ? common.BigValueTextMode.ValueAndName : common.BigValueTextMode.Value);
+}
+
+/** One figure, or a few named ones, as of the end of the range. */
+export function stat(title: string, description: string, look: Look, figures: string | Query[]): Panel {
+  return statOf(title, description, look, typeof figures === 'string' ? [{ title, expr: figures }] : figures);
+}
+
+interface Sum {
+  title: string;
+  /** The series that it adds up, by their names. */
+  of: readonly string[];
+  /** A second sum, by which the first is divided. */
+  over?: readonly string[];
+  look?: Look;
+}
+
+/** Several figures that Grafana adds up from the same series, so that Prometheus reads each series once. */
+export function sums(title: string, description: string, queries: Query[], figures: Sum[]): Panel {
+  const panel = statOf(title, description, COUNT, queries);
+  const add = (alias: string, include: readonly string[]): void => {
+    const options = { mode: 'reduceRow', reduce: { reducer: 'sum', include }, alias };
+    panel.withTransformation({ id: 'calculateField', options });
+  };
+  for (const { title: name, of, over, look } of figures) {
+    add(over ? `${name}, part` : name, of);
+    if (over) {
+      add(`${name}, whole`, over);
+      panel.withTransformation(division(name, `${name}, part`, `${name}, whole`));
+    }
+    if (look) panel.overrideByName(name, propertiesOfLook(look));
+  }
+  const names = figures.map((figure) => figure.title);
+  return panel.withTransformation({ id: 'filterFieldsByName', options: { include: { names } } });
 }
 
 interface GraphOptions {
@@ -90,6 +101,8 @@ interface GraphOptions {
   /** Draws the last query against an axis of its own. */
   rightAxis?: Look;
   exemplars?: boolean;
+  /** The axis reaches at least this far. With nothing but zeros, Grafana would draw it up to 100. */
+  softMax?: number;
 }
 
 function graph(
@@ -121,6 +134,7 @@ function graph(
         .mode(common.TooltipDisplayMode.Multi)
         .sort(common.SortOrder.Descending),
     );
+  if (options.softMax !== undefined) panel.axisSoftMax(options.softMax);
   if (look.thresholds) {
     const style = new common.GraphThresholdsStyleConfigBuilder().mode(common.GraphThresholdsStyleMode.Dashed);
     panel.thresholdsStyle(style);

@@ -23,8 +23,14 @@ export function series({ name }: Pick<Metric, 'name'>, match: Match = {}): strin
   return `${name}{${[SCOPE, ...Object.entries(match).map(matcher)].join()}}`;
 }
 
+/** The series that match in every suite. It is shorter, for a term that is joined to `series`. */
+export function narrowed({ name }: Metric, match: Match = {}): string {
+  const matchers = Object.entries(match).map(matcher);
+  return matchers.length > 0 ? `${name}{${matchers.join()}}` : name;
+}
+
 /** The series of one of the exporter's own metrics. */
-export function own({ name }: Metric): string {
+export function own({ name }: Pick<Metric, 'name'>): string {
   return `${name}{${TARGET}}`;
 }
 
@@ -44,7 +50,7 @@ function last(selector: string, range = '$__rate_interval'): string {
 }
 
 /** One of the exporter's own gauges, for a graph. Samples may be further apart than the data source says. */
-export function ownTrend(metric: Metric): string {
+export function ownTrend(metric: Pick<Metric, 'name'>): string {
   return `(${last(own(metric))} or ${own(metric)})`;
 }
 
@@ -54,8 +60,18 @@ export function runningTotal(metric: Metric, by: string, match: Match): string {
 }
 
 /** The rate of one of the exporter's own counters, which needs two samples. */
-export function ownRate(metric: Metric): string {
-  return `(irate(${own(metric)}[$__rate_interval]${AHEAD}) or irate(${own(metric)}[5m]))`;
+export function ownRate(metric: Pick<Metric, 'name'>, rate: 'rate' | 'irate' = 'rate'): string {
+  return `(${rate}(${own(metric)}[$__rate_interval]${AHEAD}) or ${rate}(${own(metric)}[5m]))`;
+}
+
+/** One kind of a histogram's series. */
+export function partOf({ name }: Metric, part: 'bucket' | 'sum' | 'count'): Pick<Metric, 'name'> {
+  return { name: `${name}_${part}` };
+}
+
+/** An estimate from a histogram's buckets. The comparison drops the NaN of a time with no observations. */
+export function quantile(share: number, buckets: string): string {
+  return `histogram_quantile(${share}, ${buckets}) >= 0`;
 }
 
 /** A backfill repeats an unchanged gauge once a day. */

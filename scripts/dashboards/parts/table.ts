@@ -2,7 +2,14 @@ import { TableSortByFieldStateBuilder } from '@grafana/grafana-foundation-sdk/co
 import { PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder } from '@grafana/grafana-foundation-sdk/table';
 import type { Metric } from '../../../src/metrics/index.js';
-import { headingOf, propertiesOfFigure, propertiesOfLabel, STEP_NUMBER } from './columns.js';
+import {
+  headingOf,
+  propertiesOfFigure,
+  propertiesOfLabel,
+  STEP_NUMBER,
+  VARIANT,
+  VARIANT_LABELS,
+} from './columns.js';
 import { type Count, inRangeAndEver } from './counts.js';
 import { type CellLink, OPEN_TRACE, withTraceLink } from './links.js';
 import { COUNT, type Look } from './looks.js';
@@ -59,9 +66,18 @@ function queriesOf({ spans, columns }: TableOptions): (Partial<Column> & { expr:
   ];
 }
 
+/** Joins the labels of a variant, and trims the spaces that absent ones leave. */
+function withVariant(expr: string): string {
+  const joined = `label_join(${expr}, "${VARIANT}", " ", "${VARIANT_LABELS.join('", "')}")`;
+  return `label_replace(${joined}, "${VARIANT}", "$1", "${VARIANT}", " *(.*?) *")`;
+}
+
 /** Instant queries, merged into one row for each set of labels. */
 export function table(title: string, description: string, options: TableOptions): Panel {
-  const queries = queriesOf(options);
+  const hasVariant = options.labels.includes(VARIANT);
+  const queries = queriesOf(options).map((query, index) =>
+    hasVariant && index === 0 ? { ...query, expr: withVariant(query.expr) } : query,
+  );
   const exprs = queries.flatMap(({ expr, over }) => (over === undefined ? [expr] : [expr, over]));
   const fields = exprs.map((_, index) => (exprs.length > 1 ? `Value #${refIdOf(index)}` : 'Value'));
   const fieldOf = (expr: string): string => fields[exprs.indexOf(expr)] ?? '';
@@ -81,9 +97,12 @@ export function table(title: string, description: string, options: TableOptions)
       heading === undefined ? [] : [{ field, heading, properties: propertiesOfFigure(heading, look) }],
     ),
   ];
-  const hidden = [...HIDDEN, ...(options.hidden ?? []), ...fields].filter(
-    (name) => !shown.some(({ field }) => field === name),
-  );
+  const hidden = [
+    ...HIDDEN,
+    ...(hasVariant ? VARIANT_LABELS : []),
+    ...(options.hidden ?? []),
+    ...fields,
+  ].filter((name) => !shown.some(({ field }) => field === name));
   const panel = describe(new PanelBuilder(), title, description, { unit: 'none' })
     .height(TALL)
     .targets(exprs.map((expr, index) => target(expr, index).instant().format(PromQueryFormat.Table)))
