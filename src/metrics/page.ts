@@ -46,7 +46,7 @@ export class MetricsPage {
       const { scope } = report;
       const previous = this.published.get(scope.id);
       const keptGauges = previous?.report === report ? previous.gauges : undefined;
-      if (previous && keptGauges && !this.changedTotals.has(scope.id)) {
+      if (previous && keptGauges && !this.changedTotals.has(scope.id) && !this.resumptions.hasLapsed(scope)) {
         next.set(scope.id, previous);
         continue;
       }

@@ -27,6 +27,8 @@ export function counterLabelOf({ name }: Metric): string {
  */
 export class Resumptions {
   private readonly known = new Map<SeriesRecord['id'], Known>();
+  /** By scope, when the first of the samples last given ends. */
+  private readonly lapsesAt = new Map<number, number>();
 
   /** Made before anything is recorded, since a suite may have returned while the exporter was stopped. */
   constructor(
@@ -41,6 +43,7 @@ export class Resumptions {
   /** Notes a scope's counters as they are now, and gives a sample for each that has lately started or returned. */
   observe(scope: Scope): Sample[] {
     const samples: Sample[] = [];
+    let lapsesAt = Infinity;
     for (const series of this.totals.seriesOf(scope.id)) {
       const metric = METRICS.get(series.metric);
       if (metric?.type !== 'counter') continue;
@@ -52,15 +55,22 @@ export class Resumptions {
         scope.labels,
       );
       samples.push({ metric: RESULTS.resumed, labels, values: [resumed.value] });
+      lapsesAt = Math.min(lapsesAt, resumed.shownUntil);
     }
+    this.lapsesAt.set(scope.id, lapsesAt);
     return samples;
   }
 
-  private resumptionOf({ id, labels }: SeriesRecord, { recordedAt }: Scope): Known['resumed'] {
-    const last = this.known.get(id);
+  /** Whether a sample that `observe` last gave has been shown for long enough. */
+  hasLapsed(scope: Scope): boolean {
+    return this.now() >= (this.lapsesAt.get(scope.id) ?? Infinity);
+  }
+
+  private resumptionOf(series: SeriesRecord, { recordedAt }: Scope): Known['resumed'] {
+    const last = this.known.get(series.id);
     if (!last)
-      return labels[AGE_LABEL] === YOUNGEST_AGE
-        ? { value: 0, shownUntil: recordedAt + START_SHOWN_MS }
+      return series.labels[AGE_LABEL] === YOUNGEST_AGE
+        ? { value: 0, shownUntil: series.recordedAt + START_SHOWN_MS }
         : undefined;
     const wasAway = last.isRetired || recordedAt - last.at > this.idleAfterMs;
     return wasAway ? { value: last.value, shownUntil: recordedAt + RETURN_SHOWN_MS } : last.resumed;
