@@ -151,6 +151,9 @@ function graph(
   return panel;
 }
 
+/** About half an hour a point over 7 days. Prometheus goes over a day's samples again for each point. */
+const LINE_POINTS = 300;
+
 /** Gauges over time. Each holds until the next run, so they are drawn as steps. */
 export function lines(
   title: string,
@@ -160,6 +163,7 @@ export function lines(
   options: GraphOptions = {},
 ): Panel {
   return graph(title, description, look, queries, options)
+    .maxDataPoints(LINE_POINTS)
     .lineInterpolation(common.LineInterpolation.StepAfter)
     .lineWidth(2)
     .spanNulls(true);
