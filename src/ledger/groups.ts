@@ -9,7 +9,7 @@ const IS_GROUP = `kind >= ${KIND.group} AND NOT is_replaced`;
 /** As the schema's index has it. */
 const IS_NOTABLE = `(kind > 2 OR (kind = 2 AND results.outcome IS NOT NULL)) AND NOT is_replaced`;
 /** As with runs, nothing ran after it was recorded. */
-const RAN_AT = 'min(results.start_time, coalesce(closed_at, active_at))';
+const RAN_AT = 'min(results.start_time, coalesce(closed_at, max(active_at, closes_after)))';
 const NEWEST_FIRST = `${RAN_AT} DESC, results.start_time DESC, results.id DESC`;
 
 export interface ScenarioQuery {

@@ -41,7 +41,8 @@ export const SCHEMA = `
     active_at REAL NOT NULL, closes_after REAL NOT NULL, has_failed INTEGER NOT NULL,
     header TEXT NOT NULL, trace TEXT NOT NULL, summary TEXT, queued_through INTEGER NOT NULL,
     is_stale INTEGER NOT NULL DEFAULT 0, is_expired INTEGER NOT NULL DEFAULT 0,
-    ran_at REAL AS (min(start_time, coalesce(closed_at, active_at)))
+    -- A run dated in the future is placed by the exporter's own clock. A file's time may be from another clock.
+    ran_at REAL AS (min(start_time, coalesce(closed_at, max(active_at, closes_after))))
   );
   CREATE INDEX runs_by_scope ON runs (scope_id, start_time);
   CREATE INDEX runs_in_order ON runs (scope_id, ran_at, start_time) WHERE closed_at IS NOT NULL;

@@ -41,5 +41,5 @@ export function passRatioOf(counts: OutcomeCounts): number | undefined {
 }
 
 export function noOutcomes(): OutcomeCounts {
-  return Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as OutcomeCounts;
+  return { skipped: 0, passed: 0, blocked: 0, near: 0, incomplete: 0, errored: 0, failed: 0 };
 }

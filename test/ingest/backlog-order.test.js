@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { DiskFolder } from '../../src/formats/support/disk-folder.js';
 import { glanceAt } from '../../src/ingest/reading/glance.js';
 import { tempDir, writeTree } from '../support/files.js';
-import { attempt, playwrightReport, runnerTrace, spec, T0 } from '../support/playwright.js';
+import { attempt, playwrightReport, spec, T0 } from '../support/playwright.js';
 import { HOUR, startService } from '../support/service.js';
 
 const iso = (time) => new Date(time).toISOString();
@@ -55,25 +55,21 @@ describe('a backlog whose folders are in another order than its runs', () => {
   it.each([
     ['the reports have long configs', () => ({ config: LONG_CONFIG })],
     ['the older runs have lost their traces', (run) => ({ attachments: run < 3 ? [lostTrace] : [] })],
-    ["the traces' files are dated before their runs", () => ({ attachments: [lostTrace], hasTrace: true })],
-  ])('is recorded oldest first where %s', async (_, oddityOf) => {
-    const dir = tempDir();
+    ['the files are dated before their runs, as when clocks differ', () => ({}), T0 - HOUR],
+  ])('is recorded oldest first where %s', async (_, oddityOf, writtenAt) => {
     const entries = ['c', 'a', 'd', 'b'].map((folder, run) => {
-      const { config, attachments = [], hasTrace } = oddityOf(run);
+      const { config, attachments = [] } = oddityOf(run);
       const startTime = iso(T0 + run * HOUR);
       const result = attempt(run < 2 ? 'passed' : 'failed', { startTime, attachments });
       const report = playwrightReport([spec('pays', run < 2 ? 'expected' : 'unexpected', [result])], {
         config: { metadata: { ...config?.metadata, ci: { commitHash: `c${run}` } } },
         stats: { startTime, duration: 9000 },
       });
-      if (hasTrace) {
-        const path = `${folder}/test-results/pays/trace.zip`;
-        writeTree(dir, { [path]: runnerTrace({ title: 'pays', start: T0 + run * HOUR }) });
-        utimesSync(join(dir, path), 0, (T0 - HOUR - run * 1000) / 1000);
-      }
       return [`${folder}/results.json`, report];
     });
-    const service = await startService({ dir, files: Object.fromEntries(entries.sort()) });
+    const dir = writeTree(tempDir(), Object.fromEntries(entries.sort()));
+    for (const [path] of writtenAt ? entries : []) utimesSync(join(dir, path), 0, writtenAt / 1000);
+    const service = await startService({ dir });
     const failures = service
       .spans()
       .filter(({ attributes }) => 'testrun.test.state' in attributes)

@@ -55,14 +55,27 @@ export function quantileOf(lists: readonly Float64Array[], quantile: number): nu
   return below + (valueAtRank(lists, Math.ceil(rank)) - below) * (rank % 1);
 }
 
+/** Negative where `a` ranks higher. */
+function compareRanks(a: readonly number[], b: readonly number[]): number {
+  for (let index = 0; index < a.length; index++) {
+    const difference = ((b[index] ?? 0) || 0) - ((a[index] ?? 0) || 0);
+    if (difference !== 0) return difference;
+  }
+  return 0;
+}
+
 /** Keeps the items that rank highest. Ranks compare figure by figure, and NaN counts as 0. */
 export class Top<T> {
   private readonly kept: { item: T; rank: number[] }[] = [];
+  /** From then on, the first `limit` of those kept are in order. */
+  private wasTrimmed = false;
 
   constructor(private readonly limit: number) {}
 
   add(item: T, ...rank: number[]): void {
-    this.kept.push({ item, rank: rank.map((figure) => figure || 0) });
+    const least = this.kept[this.limit - 1];
+    if (this.wasTrimmed && least && compareRanks(least.rank, rank) <= 0) return;
+    this.kept.push({ item, rank });
     if (this.kept.length > 2 * this.limit) this.trim();
   }
 
@@ -73,14 +86,9 @@ export class Top<T> {
   }
 
   private trim(): void {
-    this.kept.sort((a, b) => {
-      for (let index = 0; index < a.rank.length; index++) {
-        const difference = (b.rank[index] ?? 0) - (a.rank[index] ?? 0);
-        if (difference !== 0) return difference;
-      }
-      return 0;
-    });
+    this.kept.sort((a, b) => compareRanks(a.rank, b.rank));
     this.kept.splice(this.limit);
+    this.wasTrimmed = this.kept.length === this.limit;
   }
 }
 

@@ -95,7 +95,7 @@ export class Round<Report> {
     const fetch = (batch: readonly QueuedFile[]): Promise<Fetched<Report>[]> =>
       this.fetch(batch, true).catch(() => []);
     const ahead = new ReadAhead(files, { bytesOf, isWanted, fetch });
-    for (const [index, file] of files.entries()) {
+    for (const file of files) {
       ahead.fill(this.groupBytes);
       if (!this.hasRoomFor(file)) {
         yield this.group;
@@ -110,12 +110,6 @@ export class Round<Report> {
         continue;
       }
       const { start = -Infinity } = reading;
-      const { start: placedAt, isStartStated } = glanceOf(file);
-      // The file's time placed it, and that lies before its run began, as when clocks differ.
-      if (!file.heldRun && !isStartStated && start > placedAt && index + 1 < files.length) {
-        this.hold(file, 0, { start, end: start });
-        continue;
-      }
       if (!file.heldRun && this.held.length > 0) yield* this.readHeld(({ end }) => end < start);
       if (this.isDue(file)) this.add(file, reading, version);
     }
@@ -182,17 +176,13 @@ export class Round<Report> {
     const now = this.context.now();
     const { graceMs, waivedMs } = this.policy;
     // If it is gone, the watcher will say so. If it is only out of reach, it will come back unchanged.
-    if (reading?.kind !== 'held') file.notBefore = now + OUT_OF_REACH_RETRY_MS;
-    else
-      this.hold(
-        file,
-        Math.max(file.changedAt + graceMs, reading.until <= now + waivedMs ? 0 : reading.until),
-        reading.run,
-      );
-  }
-
-  private hold(file: QueuedFile, notBefore: number, heldRun: QueuedFile['heldRun']): void {
-    this.held.push(Object.assign(file, { notBefore, heldRun }));
+    if (reading?.kind !== 'held') {
+      file.notBefore = now + OUT_OF_REACH_RETRY_MS;
+      return;
+    }
+    file.notBefore = Math.max(file.changedAt + graceMs, reading.until <= now + waivedMs ? 0 : reading.until);
+    file.heldRun = reading.run;
+    this.held.push(file);
   }
 
   private add(
