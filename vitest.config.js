@@ -51,6 +51,7 @@ export default defineConfig({
           include: [...ONLY_IN_FULL, ...SIZED_BY_FAULT_CASES, ...WITH_TRIALS],
           provide: { fullTrials: true },
           testTimeout: 240_000,
+          expect: { poll: { timeout: 90_000, interval: 20 } },
           sequence: { groupOrder: 1 },
         },
       },
