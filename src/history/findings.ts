@@ -6,7 +6,7 @@ import { describeDecline } from './declines/words.js';
 import { scenarioFindingsOf } from './safety/scenario-findings.js';
 import type { ScopeReport } from './scope-report.js';
 import { DECLINE_THRESHOLDS, FINDING_THRESHOLDS } from './thresholds.js';
-import { counted, percentText } from './words.js';
+import { commitText, counted, percentText } from './words.js';
 
 type Finder = (report: ScopeReport, now: number) => AlertFinding[];
 
@@ -31,13 +31,20 @@ function warning(
 const brokenTests: Finder = ({ broken }) =>
   broken
     .filter(({ streak }) => streak >= THRESHOLDS.broken_streak)
-    .map(({ count, streak, cause, overflow, examples: [example] }) => {
-      const name = `"${example?.description.name ?? ''}"`;
+    .map(({ count, streak, cause, overflow, firstFailure, examples: [example] }) => {
+      const { name: title = '', platform } = example?.description ?? {};
+      const name = platform === undefined ? `"${title}"` : `"${title}" on ${platform}`;
       const who = count === 1 ? `${name} is` : `${name} and ${counted(count - 1, 'other test')} are`;
+      const commit = firstFailure?.run.commit;
+      const since = commit ? ` since commit ${commitText(commit)}` : '';
       const why = cause && !overflow ? `: ${cause.message}` : '.';
-      return warning('TestrunTestNewlyBroken', `${who} broken, with ${streak} failures in a row${why}`, {
-        testKey: example?.key,
-      });
+      return warning(
+        'TestrunTestNewlyBroken',
+        `${who} broken, with ${streak} failures in a row${since}${why}`,
+        {
+          testKey: example?.key,
+        },
+      );
     });
 
 const declines: Finder = (report) =>

@@ -14,3 +14,8 @@ export function percentText(ratio: number, decimals = 1): string {
   const percent = ratio > 0 && ratio < 1 ? Math.min(100 - step, Math.max(step, ratio * 100)) : ratio * 100;
   return `${Number(percent.toFixed(decimals))}%`;
 }
+
+/** Only a hash is shortened: the start of a tag or a build number would name another. */
+export function commitText(commit: string): string {
+  return /^[\da-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit;
+}

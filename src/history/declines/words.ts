@@ -1,4 +1,5 @@
 import { formatTime } from '../../model/index.js';
+import { commitText } from '../words.js';
 import type { DeclineKind } from './evidence.js';
 import type { Decline } from './report.js';
 
@@ -12,7 +13,7 @@ const WORDS: Record<DeclineKind, [subject: string, write: (level: number) => str
   tokens: ["A run's use of tokens", (tokens) => Math.round(tokens).toLocaleString('en-US')],
 };
 
-/** One sentence, such as "The replay ratio went from 89% to 73%, since the run of … at commit 1a2b3c4." */
+/** One sentence, such as "The replay ratio went from 89% to 73%, since the run of … at commit 1a2b3c4d." */
 export function describeDecline({
   kind,
   model,
@@ -25,6 +26,6 @@ export function describeDecline({
   const [subject, write] = WORDS[kind];
   const names = [model, configuration].filter((name) => name !== undefined).join(' in ');
   const whose = (names && ` of ${names}`) + (benchmark === undefined ? '' : ` on ${benchmark}`);
-  const commit = firstRun.commit === undefined ? '' : ` at commit ${firstRun.commit}`;
+  const commit = firstRun.commit === undefined ? '' : ` at commit ${commitText(firstRun.commit)}`;
   return `${subject}${whose} went from ${write(before)} to ${write(now)}, since the run of ${formatTime(firstRun.ranAt)}${commit}.`;
 }

@@ -12,7 +12,7 @@ import { replaceState } from './replace.js';
 /** How long a write waits for another process's. The exporter has scrapes to answer, and tries again later. */
 const WAIT_MS = { exporter: 100, admin: 60_000 };
 
-export function noStateError(directory: string): StateError {
+function noStateError(directory: string): StateError {
   const path = join(directory, STATE_FILE);
   return new StateError(`There is no readable state at ${path}. Run "serve" with this state folder first.`);
 }

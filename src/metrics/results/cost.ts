@@ -30,7 +30,7 @@ function costOf(usage: Usage, prices: Prices): number | undefined {
 /** Gives the test's usage a cost; and its model calls too, unless the report itself says what the test cost. */
 export function priceTest(test: Test, prices: Prices): void {
   const totals = test.usage ?? [];
-  if (totals.every(({ costUsd }) => costUsd !== undefined)) return;
+  if (Object.keys(prices).length === 0 || totals.every(({ costUsd }) => costUsd !== undefined)) return;
   for (const usage of totals) usage.costUsd = costOf(usage, prices);
   const models = new Set(totals.map(({ model }) => model));
   const usualModel = models.size === 1 ? totals[0]?.model : test.model;

@@ -18,7 +18,7 @@ export interface Treatment {
 
 const { nameLength, textLength } = LIMITS;
 
-export const MESSAGE = treatment({ reach: Reach.messages, limit: textLength });
+const MESSAGE = treatment({ reach: Reach.messages, limit: textLength });
 const STEP_NAME = treatment({ reach: Reach.steps, limit: nameLength });
 const TITLE = treatment({ reach: Reach.titles, limit: nameLength });
 const GROUP = treatment({ ...TITLE, ignoresOwn: true, staysDistinct: true });

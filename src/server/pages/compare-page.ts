@@ -18,7 +18,7 @@ import { figureRows, LIST_TITLES, resultText, scenarioRows, sideText } from './c
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import type { Page } from './layout.js';
 import { badge, facts, notice, queryString, table, type Tone, TONES, type View } from './parts.js';
-import { numberText, utcText } from './text.js';
+import { commitText, numberText, utcText } from './text.js';
 
 const MOST_ROWS = 500;
 const OFFERED_RUNS = 50;
@@ -133,7 +133,7 @@ function formsFor(
 }
 
 function runLabelOf({ startTime, branch, commit, header }: RunRecord): string {
-  return [utcText(startTime), header.name ?? header.id, branch, commit?.slice(0, 8)]
+  return [utcText(startTime), header.name ?? header.id, branch, commit && commitText(commit)]
     .filter(Boolean)
     .join(' · ');
 }

@@ -1,7 +1,7 @@
 /** Figures and codes as people read them. */
-import { counted, numberText, percentText } from '../../history/index.js';
+import { commitText, counted, numberText, percentText } from '../../history/index.js';
 
-export { counted, numberText, percentText };
+export { commitText, counted, numberText, percentText };
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -50,9 +50,4 @@ export function costText(usd: number): string {
       ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
       : { maximumSignificantDigits: 2 };
   return `$${usd.toLocaleString('en-US', digits)}`;
-}
-
-/** Only a hash is shortened: the start of a tag or a build number would name another. */
-export function commitText(commit: string): string {
-  return /^[\da-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit;
 }
