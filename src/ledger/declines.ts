@@ -73,7 +73,7 @@ export class DeclineStore {
     );
   }
 
-  placeOf(runId: number): number {
+  ranAtOf(runId: number): number {
     return this.db.column<number>('SELECT ran_at FROM runs WHERE id = ?', runId)[0] ?? -Infinity;
   }
 

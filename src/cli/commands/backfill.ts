@@ -23,7 +23,7 @@ const TARGET_LABELS = ['job', 'instance'];
 const LOOKBACK = '5m';
 const TIME_FORMS = 'such as 2026-03-02T14:00:00Z, 2026-03-02, Unix seconds, or 3h for three hours ago';
 
-function labelsOf(pairs: readonly string[]): Record<string, string> {
+function parseLabelFlags(pairs: readonly string[]): Record<string, string> {
   const labels: Record<string, string> = {};
   for (const pair of pairs) {
     const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
@@ -70,7 +70,7 @@ function checkLedger(ledger: Ledger, labels: Record<string, string>): void {
 }
 
 async function backfill(flags: BackfillFlags): Promise<void> {
-  const labels = labelsOf(flags.label ?? []);
+  const labels = parseLabelFlags(flags.label ?? []);
   const period = periodOf(flags, Date.now());
   const { stateDirectory, gauges } = resolveSettings(flags);
   const ledger = openLedgerToRead(stateDirectory);

@@ -6,7 +6,7 @@ import type { SourceFile } from '../support/source-file.js';
 import { recogniseJson } from '../support/meant-as-json.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
 import { someOf } from '../support/values.js';
-import { isReport, isTest, looksLikeTestPilot, placeOf, RESULTS_FOLDER } from './recognise.js';
+import { isReport, isTest, looksLikeTestPilot, outputFolderOf, RESULTS_FOLDER } from './recognise.js';
 import { isPending, readTest, type ReportContext } from './test.js';
 import { camelCased, Faults } from './values.js';
 
@@ -44,7 +44,7 @@ function readDocument(
   file: SourceFile,
   context: ReadContext,
 ): Reading {
-  const place = placeOf(file);
+  const place = outputFolderOf(file);
   const faults = new Faults();
   const id = place?.reportId ?? asText(header?.id);
   const startTime = faults.time(header?.startTime, 'startTime');
@@ -81,7 +81,7 @@ function read(file: SourceFile, context: ReadContext): Reading | undefined {
     if (!Array.isArray(document.tests ?? [])) throw new UnreadableError('invalid', '"tests" is not a list');
     return readDocument(document, asArray(document.tests), file, context);
   }
-  if (isTest(document) || placeOf(file)) return readDocument(undefined, [document], file, context);
+  if (isTest(document) || outputFolderOf(file)) return readDocument(undefined, [document], file, context);
   return undefined;
 }
 

@@ -11,7 +11,7 @@ const OWN_TEXT =
   /"tp(report|test)_|"(statusSummary|status_summary|executionMode|execution_mode|llmMetrics|llm_metrics)"/;
 
 /** Where a file lies in `<out>/.internal/<report-id>/<test-id>/results.json`, if it does. */
-export function placeOf(file: SourceFile): { outDirectory: string; reportId: string } | undefined {
+export function outputFolderOf(file: SourceFile): { outDirectory: string; reportId: string } | undefined {
   const reportDirectory = dirname(file.directory);
   const internal = dirname(reportDirectory);
   if (basename(internal) !== RESULTS_FOLDER || file.name !== 'results.json') return undefined;
@@ -20,7 +20,7 @@ export function placeOf(file: SourceFile): { outDirectory: string; reportId: str
 
 /** For a file that does not parse. One with the aggregate's name must not be plainly another tool's. */
 export function looksLikeTestPilot(file: SourceFile): boolean {
-  if (placeOf(file)) return true;
+  if (outputFolderOf(file)) return true;
   if (file.syntax() === 'json' && OWN_TEXT.test(file.head())) return true;
   return AGGREGATE_NAME.test(file.name);
 }

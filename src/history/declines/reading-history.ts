@@ -44,7 +44,7 @@ export class ReadingHistory {
 
   ranAtOf(age: number): number {
     const run = this.run(age);
-    return run ? this.cache.ledger.declines.placeOf(run.record.id) : -Infinity;
+    return run ? this.cache.ledger.declines.ranAtOf(run.record.id) : -Infinity;
   }
 
   /** None for a partial run. */

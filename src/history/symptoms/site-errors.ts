@@ -108,7 +108,7 @@ function acceptedIn(
 ): Set<RunRecord> {
   const acceptances = declines.acceptancesOf(scope).filter(({ acceptedAt }) => acceptedAt <= until);
   return new Set(
-    acceptances.flatMap(({ ranAt }) => line.findLast(({ id }) => declines.placeOf(id) <= ranAt) ?? []),
+    acceptances.flatMap(({ ranAt }) => line.findLast(({ id }) => declines.ranAtOf(id) <= ranAt) ?? []),
   );
 }
 

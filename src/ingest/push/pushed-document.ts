@@ -33,7 +33,7 @@ function suiteOf(value: unknown): string {
   return value === OTHER ? invalid('suite: that name is reserved') : value;
 }
 
-function labelsOf(
+function pushedLabelsOf(
   holders: readonly (JsonObject | undefined)[],
   query: URLSearchParams,
 ): Record<string, string> {
@@ -81,7 +81,7 @@ export function readPushedDocument(
     if (refusal) throw refusal;
     const own = asObject(asArray(root?.runs)[index]);
     const suite = suiteOf(query.get('suite') ?? own?.suite ?? root?.suite);
-    const labels = labelsOf([root, own], query);
+    const labels = pushedLabelsOf([root, own], query);
     keepOnlyLinkedArtifacts(run);
     prepareRun(run, suite, preparation, now);
     return { run, suite, labels, changedAt: now };
