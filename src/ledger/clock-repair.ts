@@ -37,9 +37,12 @@ export function repairClockTimes(ledger: Ledger, now: number): number | undefine
     );
     db.run('UPDATE arrivals SET written_at = recorded_at WHERE written_at > ?', now);
     db.run('UPDATE scopes SET recorded_at = min(recorded_at, ?)', now);
-    db.run('UPDATE series SET happened_at = min(happened_at, @now), recorded_at = min(recorded_at, @now)', {
-      now,
-    });
+    db.run(
+      'UPDATE series SET happened_at = min(happened_at, @now), recorded_at = min(recorded_at, @now), started_at = min(started_at, @now)',
+      {
+        now,
+      },
+    );
     // Prometheus takes no exemplar that is older than the last, and the only gauges stored here are times.
     db.run(
       `UPDATE series SET exemplars = NULL WHERE EXISTS (SELECT 1 FROM json_each(exemplars) WHERE value ->> 3 > ?)`,

@@ -267,6 +267,8 @@ export interface SeriesRecord {
   recordedAt: number;
   /** When it left the page, to free the place of an idle label value. */
   retiredAt: number | null;
+  /** When it first came to the page; 0 where that is not known. */
+  startedAt: number;
 }
 
 /** A series id, then pairs of an index in its totals and the amount added there. */

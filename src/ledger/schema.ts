@@ -28,7 +28,8 @@ export const SCHEMA = `
   );
   CREATE TABLE series (
     id INTEGER PRIMARY KEY, scope_id INTEGER NOT NULL, metric TEXT NOT NULL, labels TEXT NOT NULL,
-    totals TEXT NOT NULL, exemplars TEXT, happened_at REAL NOT NULL, recorded_at REAL NOT NULL, retired_at REAL
+    totals TEXT NOT NULL, exemplars TEXT, happened_at REAL NOT NULL, recorded_at REAL NOT NULL, retired_at REAL,
+    started_at REAL NOT NULL
   );
   CREATE TABLE increments (
     scope_id INTEGER NOT NULL, happened_at REAL NOT NULL, recorded_at REAL NOT NULL, changes TEXT NOT NULL

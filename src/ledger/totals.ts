@@ -51,7 +51,7 @@ export class TotalsStore {
     }
     const rows = this.db.all<SeriesRow>(
       `SELECT id, scope_id AS scopeId, metric, labels, totals, exemplars, happened_at AS happenedAt,
-         recorded_at AS recordedAt, retired_at AS retiredAt FROM series ORDER BY id`,
+         recorded_at AS recordedAt, retired_at AS retiredAt, started_at AS startedAt FROM series ORDER BY id`,
     );
     for (const row of rows) {
       const series: SeriesRecord = {
@@ -127,11 +127,27 @@ export class TotalsStore {
   }
 
   /** Starts a series at zero. */
-  addSeries(scopeId: number, metric: string, labels: Record<string, string>, size: number): SeriesRecord {
+  addSeries(
+    scopeId: number,
+    metric: string,
+    labels: Record<string, string>,
+    size: number,
+    startedAt: number,
+  ): SeriesRecord {
     const totals = new Array<number>(size).fill(0);
-    const sql = 'INSERT INTO series VALUES (NULL, ?, ?, ?, ?, NULL, 0, 0, NULL)';
-    const id = this.db.run(sql, scopeId, metric, JSON.stringify(labels), JSON.stringify(totals));
-    const series = { id, scopeId, metric, labels, totals, happenedAt: 0, recordedAt: 0, retiredAt: null };
+    const sql = 'INSERT INTO series VALUES (NULL, ?, ?, ?, ?, NULL, 0, 0, NULL, ?)';
+    const id = this.db.run(sql, scopeId, metric, JSON.stringify(labels), JSON.stringify(totals), startedAt);
+    const series = {
+      id,
+      scopeId,
+      metric,
+      labels,
+      totals,
+      happenedAt: 0,
+      recordedAt: 0,
+      retiredAt: null,
+      startedAt,
+    };
     this.entry(scopeId).series.set(seriesKey(metric, labels), series);
     return series;
   }

@@ -68,12 +68,12 @@ export class Resumptions {
 
   private resumptionOf(series: SeriesRecord, { recordedAt }: Scope): Known['resumed'] {
     const last = this.known.get(series.id);
-    if (!last)
-      return series.labels[AGE_LABEL] === YOUNGEST_AGE
-        ? { value: 0, shownUntil: series.recordedAt + START_SHOWN_MS }
-        : undefined;
-    const wasAway = last.isRetired || recordedAt - last.at > this.idleAfterMs;
-    return wasAway ? { value: last.value, shownUntil: recordedAt + RETURN_SHOWN_MS } : last.resumed;
+    if (last && (last.isRetired || recordedAt - last.at > this.idleAfterMs))
+      return { value: last.value, shownUntil: recordedAt + RETURN_SHOWN_MS };
+    const isYoungest = series.labels[AGE_LABEL] === YOUNGEST_AGE;
+    return (
+      last?.resumed ?? (isYoungest ? { value: 0, shownUntil: series.startedAt + START_SHOWN_MS } : undefined)
+    );
   }
 
   private note({ id, totals, retiredAt }: SeriesRecord, scope: Scope, resumed?: Known['resumed']): void {

@@ -93,7 +93,8 @@ export class SeriesFinder {
       return found;
     }
     const shown = this.series();
-    const series = found ?? this.totals.addSeries(scopeId, metric.name, labels, sizeOf(metric));
+    const series =
+      found ?? this.totals.addSeries(scopeId, metric.name, labels, sizeOf(metric), this.place.now);
     if (found) this.totals.changeSeries(found, { retiredAt: null });
     shown.push(series);
     this.used.add(series);

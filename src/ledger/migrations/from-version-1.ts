@@ -23,7 +23,7 @@ const COPY_TABLES = `
   INSERT INTO scopes (id, labels, recorded_at) SELECT * FROM old.scopes;
   INSERT INTO suites (name) SELECT DISTINCT labels ->> 'suite' FROM old.scopes;
   INSERT INTO increments SELECT * FROM old.increments;
-  INSERT INTO series SELECT *, 0, 0, NULL FROM old.series;
+  INSERT INTO series SELECT *, 0, 0, NULL, 0 FROM old.series;
   UPDATE series SET happened_at = moved.happened_at, recorded_at = moved.recorded_at
     FROM (
       SELECT value ->> 0 AS id, max(min(happened_at, recorded_at)) AS happened_at, max(recorded_at) AS recorded_at
