@@ -74,9 +74,13 @@ describe('a new series', () => {
     expect(await started(service)).toEqual({ failed: 0 });
   });
 
-  it('is not new again after a restart', async () => {
+  it('says so for the same hour across a restart', async () => {
     const first = await start(runEnding('a', NOW - MINUTE));
-    expect(await started(await first.restart())).toEqual({});
+    await first.advance(50 * MINUTE);
+    const second = await first.restart();
+    expect(await started(second)).toEqual({ passed: 0 });
+    await second.advance(11 * MINUTE);
+    expect(await started(second)).toEqual({});
   });
 });
 
