@@ -90,11 +90,14 @@ it('names a file on which the reading thread runs out of memory, reads the rest,
     // Real files that would do this are refused by an estimate first.
     'exhaust.cjs': `const { parse } = JSON;
       JSON.parse = (text) => {
-        for (const kept = []; text.includes('"takes all memory"'); ) kept.push([kept.length]);
+        for (let kept; text.includes('"takes all memory"'); ) globalThis.kept = kept = { kept };
         return parse(text);
       };`,
   });
-  const env = { NODE_OPTIONS: `--max-old-space-size=96 --require=${join(home, 'exhaust.cjs')}` };
+  // Node ends only the thread if no one step passes the limit by more than 16 MB.
+  const env = {
+    NODE_OPTIONS: `--max-old-space-size=96 --max-semi-space-size=2 --require=${join(home, 'exhaust.cjs')}`,
+  };
   const exporter = await serve(home, { watch: [{ path: 'results' }] }, env);
   const figures = async () => {
     const metrics = await exporter.metrics();
