@@ -11,6 +11,8 @@ const WORTH_COLLECTING_BYTES = 24 * 1024 * 1024;
 export function tendHeap(): void {
   // A report outlives one collection, so V8 would put all later ones in the old generation: 80 MB of garbage.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // Where memory seems plentiful, each thread's heap would grow to four times what it holds between collections.
+  setFlagsFromString('--heap-growing-percent=60');
   // The reading thread and this one fill two cores, where helpers of the collector would only spin.
   if (availableParallelism() <= 2) setFlagsFromString('--no-parallel-scavenge');
   setFlagsFromString('--expose-gc');
