@@ -44,12 +44,7 @@ export class LiveReports {
     const next: typeof this.reports = new Map();
     for (const scope of ledger.totals.scopes()) {
       if (now - scope.recordedAt > options.idleAfterMs) continue;
-      const isUnchanged = epoch === this.epoch && !this.outdated.has(scope.id);
-      const known = this.hasRefreshed
-        ? isUnchanged
-          ? this.reports.get(scope.id)
-          : undefined
-        : this.restore(scope);
+      const known = this.lastReportOf(scope, epoch);
       if (known && this.stillHolds(known, now)) next.set(scope.id, known);
       else {
         next.set(scope.id, { report: await reportOn(this.cache, scope, options, { now }), madeAt: now });
@@ -87,6 +82,12 @@ export class LiveReports {
       this.ledger.reports.save(scope.id, this.basisOf(scope), timed);
       yield;
     }
+  }
+
+  /** Unless its runs have changed since. At a start, that is the stored one. */
+  private lastReportOf(scope: Scope, epoch: number): Timed | undefined {
+    if (!this.hasRefreshed) return this.restore(scope);
+    return epoch === this.epoch && !this.outdated.has(scope.id) ? this.reports.get(scope.id) : undefined;
   }
 
   private restore(scope: Scope): Timed | undefined {

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { codeOf } from '../model/index.js';
+import { codeOf, Mutex } from '../model/index.js';
 
 /** Bodies are stored one at a time, so more than a few of the largest would only wait in memory. */
 const LARGEST_BODIES_IN_FLIGHT = 4;
@@ -54,7 +54,7 @@ async function inflate(bytes: Buffer, limit: number): Promise<Buffer> {
 /** Reads pushed bodies, within a limit on each and a cap on all that are in flight. */
 export class PushBodies {
   private freeBytes: number;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = new Mutex();
 
   constructor(private readonly limit: number) {
     this.freeBytes = Math.max(LEAST_BYTES_IN_FLIGHT, LARGEST_BODIES_IN_FLIGHT * limit);
@@ -82,9 +82,7 @@ export class PushBodies {
       const isGzipped = encoding === 'gzip' || (bytes[0] === 0x1f && bytes[1] === 0x8b);
       // Gzip ends with its inflated size. If that is false, memory is still safe: only one is inflated at a time.
       if (isGzipped && bytes.length >= 4) admit(Math.min(limit, bytes.readUInt32LE(bytes.length - 4)));
-      const result = this.queue.then(async () => use(isGzipped ? await inflate(bytes, limit) : bytes));
-      this.queue = result.catch(() => undefined);
-      return await result;
+      return await this.oneAtATime.run(async () => use(isGzipped ? await inflate(bytes, limit) : bytes));
     } finally {
       this.freeBytes += held;
     }
