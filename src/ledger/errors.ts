@@ -21,12 +21,17 @@ export function isBusyError(error: unknown): boolean {
   return codeOf(error)?.startsWith('SQLITE_BUSY') ?? false;
 }
 
-/** Parses a JSON column. SQLite does not notice damage inside a value. */
+/** SQLite does not notice damage inside a value. */
+export function damagedValueError(message: string): Error {
+  return new Sqlite.SqliteError(message, 'SQLITE_CORRUPT');
+}
+
+/** Parses a JSON column. */
 export function parseStored(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new Sqlite.SqliteError('a stored value is not JSON', 'SQLITE_CORRUPT');
+    throw damagedValueError('a stored value is not JSON');
   }
 }
 

@@ -1,7 +1,6 @@
 import type { Group } from '../model/index.js';
 import type { Database } from './database.js';
-import { parseStored } from './errors.js';
-import { bytesOf, KIND, unpackText } from './packing.js';
+import { bytesOf, KIND, unpackResult } from './packing.js';
 import type { StoredGroup, UntrustedClips } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -98,6 +97,6 @@ export class GroupStore {
   private select(clause: string, ...parameters: unknown[]): StoredGroup[] {
     return this.db
       .all<ResultRow>(`${SELECT_WHOLE_RESULTS} ${clause}`, ...parameters)
-      .map((row) => ({ ...recordOf(row), group: parseStored(unpackText(row)) as Group }));
+      .map((row) => ({ ...recordOf(row), group: unpackResult(row) as Group }));
   }
 }

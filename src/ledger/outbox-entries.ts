@@ -1,16 +1,16 @@
 import type { Database } from './database.js';
 import type { SpanRange } from './destinations.js';
 import { parseStored } from './errors.js';
-import { KIND, PASSED, unpackText } from './packing.js';
+import { documentOf, KIND, PASSED, type StoredDocument } from './packing.js';
 import type { Envelope, TestFigures } from './records.js';
 import { keyOfRow, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
-/** One test, group or root. Both texts are JSON, left unparsed because another thread may be the one that needs them. */
-export interface OutboxEntry {
+/** One test, group or root. */
+export interface OutboxEntry extends StoredDocument {
   firstSpan: number;
   spanCount: number;
+  /** JSON. */
   envelope: string;
-  body: string;
 }
 
 /** A root with its own texts, one result, or several results of one span each whose ids follow one another. */
@@ -71,7 +71,7 @@ export function entriesOf(
           ...envelopeOf(result, labelsOfScope(result.scopeId)),
           ...failureOf(result, envelope),
         }),
-        body: unpackText(result),
+        ...documentOf(result),
       });
     }
   }

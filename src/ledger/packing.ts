@@ -3,6 +3,8 @@
  * executions of its case, the detail that retention drops, and the rest. A plain test has only the first two.
  */
 import { caseKeyOf, type Group, idOf, type Outcome, OUTCOMES, type Test } from '../model/index.js';
+import { compact, expand } from './compact.js';
+import { parseStored } from './errors.js';
 import type { TestFigures } from './records.js';
 
 /** The `kind` column. Stored, as are the indexes of `OUTCOMES`, and named by the schema's partial indexes. */
@@ -38,14 +40,15 @@ const PIECES = new Map<string, Piece>([
   ...['steps', 'actions', 'otherAttempts'].map((field) => [field, 'detail'] as const),
 ]);
 
-interface PackedText {
+/** The detail is in the form of `compact`, and the others are JSON. */
+interface PackedPieces {
   description: string;
-  detail: string | null;
+  detail: Uint8Array | null;
   body: string | null;
 }
 
 /** A result as it is written. It is plain data with no steps to walk, which another thread can make. */
-export interface PackedResult extends PackedText {
+export interface PackedResult extends PackedPieces {
   kind: number;
   /** The one that its format gave it. */
   key: string;
@@ -64,7 +67,7 @@ export interface PackedResult extends PackedText {
 }
 
 /** The same, as it is read. */
-export interface StoredPieces extends PackedText {
+export interface StoredPieces extends PackedPieces {
   kind: number;
   ownKey: Buffer | string;
   outcome: number | null;
@@ -95,7 +98,7 @@ function kindOf(result: Test | Group): number {
   return result.scenario ? KIND.scenario : KIND.group;
 }
 
-export function packText(result: Test | Group): PackedText {
+export function packPieces(result: Test | Group): PackedPieces {
   const pieces: Partial<Record<Piece, Record<string, unknown>>> = {};
   for (const field in result) {
     const value = (result as Record<string, unknown>)[field];
@@ -104,7 +107,7 @@ export function packText(result: Test | Group): PackedText {
   const { description, detail, body } = pieces;
   return {
     description: JSON.stringify(description),
-    detail: detail ? JSON.stringify(detail) : null,
+    detail: detail ? compact(detail) : null,
     body: body ? JSON.stringify(body) : null,
   };
 }
@@ -119,7 +122,7 @@ export function packResult(
   { fingerprint, endTime, figures }: { fingerprint: string; endTime: number; figures?: TestFigures },
 ): PackedResult {
   const isTest = 'id' in result;
-  const { description, detail, body } = packText(result);
+  const { description, detail, body } = packPieces(result);
   const summary = JSON.stringify(figures ?? {});
   return {
     kind: kindOf(result),
@@ -141,8 +144,14 @@ export function packResult(
   };
 }
 
-/** The result's JSON, joined without parsing any of it. */
-export function unpackText(row: StoredPieces): string {
+/** A result or a run as it is stored, not yet parsed. Another thread may be the one that needs it. */
+export interface StoredDocument {
+  /** JSON. */
+  body: string;
+  detail?: Uint8Array | null;
+}
+
+export function documentOf(row: StoredPieces): StoredDocument {
   const columns = JSON.stringify({
     key: unpackKey(row.ownKey),
     outcome: row.outcome === null ? undefined : outcomeOf(row.outcome),
@@ -151,6 +160,15 @@ export function unpackText(row: StoredPieces): string {
     durationMs: row.durationMs ?? undefined,
   });
   let text = columns.slice(0, -1);
-  for (const piece of [row.description, row.body, row.detail]) if (piece) text += `,${piece.slice(1, -1)}`;
-  return `${text}}`;
+  for (const piece of [row.description, row.body]) if (piece) text += `,${piece.slice(1, -1)}`;
+  return { body: `${text}}`, detail: row.detail };
+}
+
+export function parseDocument({ body, detail }: StoredDocument): unknown {
+  const document = parseStored(body) as object;
+  return detail ? Object.assign(document, expand(detail)) : document;
+}
+
+export function unpackResult(row: StoredPieces): unknown {
+  return parseDocument(documentOf(row));
 }

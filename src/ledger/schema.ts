@@ -94,7 +94,7 @@ export const SCHEMA = `
   CREATE INDEX results_not_passed ON results (run_id) WHERE kind = 0 AND outcome > 1;
   CREATE INDEX results_abandoned ON results (run_id) WHERE is_abandoned = 1;
   CREATE INDEX results_notable ON results (run_id) WHERE kind > 2 OR (kind = 2 AND outcome IS NOT NULL);
-  CREATE TABLE details (result_id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+  CREATE TABLE details (result_id INTEGER PRIMARY KEY, body BLOB NOT NULL);
   CREATE TABLE keys (key BLOB PRIMARY KEY, result_id INTEGER, is_forgotten INTEGER NOT NULL) WITHOUT ROWID;
 
   CREATE TABLE outbox (

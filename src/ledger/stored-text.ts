@@ -2,7 +2,7 @@
 import type { FormatName, Group, RunHeader, Test } from '../model/index.js';
 import { parseStored } from './errors.js';
 import type { Ledger } from './ledger.js';
-import { packText, unpackText } from './packing.js';
+import { packPieces, unpackResult } from './packing.js';
 import type { SeriesRecord, TestFigures } from './records.js';
 import { type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -34,14 +34,14 @@ function rewriteResult(ledger: Ledger, id: number, format: FormatName, rewriter:
   const { db } = ledger;
   const row = db.get(`${SELECT_WHOLE_RESULTS} WHERE results.id = ?`, id) as ResultRow;
   const stored: StoredResult = {
-    result: parseStored(unpackText(row)) as Test | Group,
+    result: unpackResult(row) as Test | Group,
     figures: row.summary === null ? undefined : (parseStored(row.summary) as TestFigures),
     hasLostDetail: row.hasLostDetail === 1,
   };
   const before = JSON.stringify(stored);
   rewriter.result(stored, format);
   if (JSON.stringify(stored) === before) return false;
-  const { description, body, detail } = packText(stored.result);
+  const { description, body, detail } = packPieces(stored.result);
   db.run(
     'UPDATE descriptions SET body = ? WHERE id = (SELECT description_id FROM results WHERE id = ?)',
     description,

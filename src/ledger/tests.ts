@@ -1,7 +1,7 @@
 import type { Outcome, Test } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
-import { bytesOf, KIND, outcomeOf, PASSED, unpackText } from './packing.js';
+import { bytesOf, KIND, outcomeOf, PASSED, unpackResult } from './packing.js';
 import type { TestDescription, TestFigures, TestRecord } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_RESULTS, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -74,7 +74,7 @@ export class TestStore {
   read(id: number): Test {
     const row = this.db.get<ResultRow>(`${SELECT_WHOLE_RESULTS} WHERE results.id = ?`, id);
     if (!row) throw new Error(`The ledger has no test ${id}`);
-    return parseStored(unpackText(row)) as Test;
+    return unpackResult(row) as Test;
   }
 
   /** In the order they were recorded. */

@@ -1,4 +1,5 @@
 import type { EncodedEntry, Envelope, OutboxEntry, RunDocument, SpanRange } from '../ledger/index.js';
+import { parseDocument } from '../ledger/packing.js';
 import type { Group, Test } from '../model/index.js';
 import type { Protocol } from './destination.js';
 import { encodeOtlpJson } from './otlp.js';
@@ -19,7 +20,7 @@ export interface Batch {
 
 function spansOfEntry(entry: OutboxEntry, options: SpanOptions): Span[] {
   const context = { envelope: JSON.parse(entry.envelope) as Envelope, options };
-  const document: unknown = JSON.parse(entry.body);
+  const document = parseDocument(entry);
   if (context.envelope.kind === 'test') return testSpans(document as Test, context);
   return [
     context.envelope.kind === 'group'
