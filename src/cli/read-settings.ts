@@ -2,7 +2,7 @@ import { ownerFinderOf } from '../config/owners/index.js';
 import type { Settings } from '../config/settings.js';
 import type { ReadTaskSettings } from '../ingest/reading/read-tasks.js';
 import { takesProtobuf } from '../traces/destination.js';
-import { encodeAhead } from '../traces/encode-ahead.js';
+import { encoderAhead } from '../traces/encode-ahead.js';
 
 /** Plain data, since functions cannot cross to a thread. */
 export interface PlainReadSettings extends Omit<ReadTaskSettings, 'encodeSpans'> {
@@ -26,6 +26,6 @@ export function readTaskSettingsOf({ owners, spans, ...settings }: PlainReadSett
   return {
     ...settings,
     read: { ...settings.read, ownerOf: ownerFinderOf(owners) },
-    encodeSpans: spans && ((tests, labels, spanCount) => encodeAhead(tests, labels, spanCount, spans)),
+    encodeSpans: spans && ((labels) => encoderAhead(labels, spans)),
   };
 }

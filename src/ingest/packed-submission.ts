@@ -39,13 +39,15 @@ export interface PackedSubmission extends Submission {
   encodedLabels: string;
 }
 
-/** Gives the `encodedSpans` of each test. */
-export type SpanEncoder = (tests: readonly Test[], labels: ScopeLabels, spanCount: number) => Uint8Array[];
+/** Gives the `encodedSpans` of a test. */
+type TestEncoder = (test: Test, nodes: readonly TreeNode[]) => Uint8Array;
+export type SpanEncoder = (labels: ScopeLabels) => TestEncoder;
 
 export interface PackingOptions {
   format: Run['format'];
   prices: Prices;
   testDurationLimitMs?: number;
+  encode?: TestEncoder;
 }
 
 /** A list of increments crosses between threads with its tests, in a piece that takes a few milliseconds to unpack. */
@@ -78,7 +80,8 @@ function packInto(test: Test, increments: Increments, options: PackingOptions): 
     increments: increments.list,
     incrementsFrom,
     incrementsTo: increments.length,
-    encodedSpans: undefined,
+    // A failure's span tells of its history, and a test with no steps is cheap to read again.
+    encodedSpans: outcome === 'passed' && nodes.length > 1 ? options.encode?.(test, nodes) : undefined,
   });
 }
 
@@ -86,30 +89,27 @@ export function packTest(test: Test, options: PackingOptions): PackedTest {
   return packInto(test, new Increments(), options);
 }
 
+/** Empties the submission's list of tests, so that each can be collected as soon as it is packed. */
 export function packSubmission(
   submission: Submission,
   prices: Prices,
-  encode?: SpanEncoder,
+  encoder?: SpanEncoder,
 ): PackedSubmission {
   const { run, testDurationLimitMs } = submission;
-  const options = { format: run.format, prices, testDurationLimitMs };
   const encodedLabels = canonical(scopeLabelsOf(submission));
+  const encode = encoder?.(JSON.parse(encodedLabels) as ScopeLabels);
+  const options = { format: run.format, prices, testDurationLimitMs, encode };
+  const bounds = boundsOf(run);
   const tests: PackedTest[] = [];
-  while (tests.length < run.tests.length) {
+  const waiting = run.tests.reverse();
+  while (waiting.length > 0) {
     const increments = new Increments();
-    const encodable = new Map<Test, PackedTest>();
-    let spans = 0;
-    for (let test; spans < SPANS_PER_LIST && (test = run.tests[tests.length]);) {
+    for (let test, spans = 0; spans < SPANS_PER_LIST && (test = waiting.pop());) {
       const packed = packInto(test, increments, options);
       tests.push(packed);
       spans += packed.spanCount;
-      // A failure's span tells of its history, and a test with no steps is cheap to read again.
-      if (test.outcome === 'passed' && packed.spanCount > 1) encodable.set(test, packed);
     }
     increments.finish();
-    if (!encode || encodable.size === 0) continue;
-    const encoded = encode([...encodable.keys()], JSON.parse(encodedLabels) as ScopeLabels, spans);
-    for (const [index, packed] of [...encodable.values()].entries()) packed.encodedSpans = encoded[index];
   }
-  return { ...submission, run: { ...run, tests }, bounds: boundsOf(run), encodedLabels };
+  return { ...submission, run: { ...run, tests }, bounds, encodedLabels };
 }

@@ -16,7 +16,8 @@ export class ScratchRecorder {
   }
 
   record(submission: Submission): Receipt {
-    return runAtOnce(this.recorder.record(packSubmission(submission, this.options.prices)));
+    const run = { ...submission.run, tests: [...submission.run.tests] };
+    return runAtOnce(this.recorder.record(packSubmission({ ...submission, run }, this.options.prices)));
   }
 
   close(run: RunRecord): void {

@@ -3,6 +3,7 @@ import type Sqlite from 'better-sqlite3';
 import { runInTurns, type Work } from '../model/index.js';
 import { isStorageError } from './errors.js';
 import { checkpoint, syncLog } from './file/disk-waits.js';
+import { prepareQuery, type Query, rowOf } from './query.js';
 import { nextStamp } from './file/stamp.js';
 
 /** 8 MB: a scrape may have to wait for a checkpoint. */
@@ -12,7 +13,7 @@ const LARGE_COMMIT_BYTES = 16 * 1024 * 1024;
 
 /** SQLite with each statement prepared once. */
 export class Database {
-  private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly queries = new Map<string, Query>();
   private hasWritten = false;
   /** Settles when the transaction that runs in turns has ended. */
   private open: Promise<unknown> | undefined;
@@ -26,11 +27,14 @@ export class Database {
 
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller knows its columns
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
-    return this.statement(sql).get(...parameters) as Row | undefined;
+    const query = this.query(sql);
+    const values = query.statement.get(...parameters);
+    return values && (rowOf(query, values) as Row);
   }
 
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.statement(sql).all(...parameters) as Row[];
+    const query = this.query(sql);
+    return query.statement.all(...parameters).map((values) => rowOf(query, values) as Row);
   }
 
   /** The first column of each row. */
@@ -38,26 +42,25 @@ export class Database {
     return this.tuples<[Value]>(sql, ...parameters).map(([value]) => value);
   }
 
-  /** Rows as arrays, which are several times cheaper to make than objects. */
+  /** Rows as arrays. */
   tuples<Row extends unknown[]>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.statement(`${sql} -- as arrays`)
-      .raw()
-      .all(...parameters) as Row[];
+    return this.query(sql).statement.all(...parameters) as Row[];
   }
 
   count(rows: string, ...parameters: unknown[]): number {
     return this.column<number>(`SELECT count(*) FROM ${rows}`, ...parameters)[0] ?? 0;
   }
 
-  iterate<Row>(sql: string, ...parameters: unknown[]): IterableIterator<Row> {
-    return this.statement(sql).iterate(...parameters) as IterableIterator<Row>;
+  *iterate<Row>(sql: string, ...parameters: unknown[]): Generator<Row> {
+    const query = this.query(sql);
+    for (const values of query.statement.iterate(...parameters)) yield rowOf(query, values) as Row;
   }
 
   /** Returns the id of the row that an INSERT made. */
   run(sql: string, ...parameters: unknown[]): number {
     if (!this.connection.inTransaction || this.isBetweenTurns)
       return this.transaction(() => this.run(sql, ...parameters));
-    const { changes, lastInsertRowid } = this.statement(sql).run(...parameters);
+    const { changes, lastInsertRowid } = this.query(sql).statement.run(...parameters);
     this.hasWritten ||= changes > 0;
     return Number(lastInsertRowid);
   }
@@ -156,20 +159,20 @@ export class Database {
     let isCommitted = false;
     try {
       connection.pragma('synchronous = NORMAL');
-      this.statement('BEGIN IMMEDIATE').run();
+      this.query('BEGIN IMMEDIATE').statement.run();
       const sizeBefore = this.sizeBytes() ?? 0;
       const result = await runInTurns(work, () => between(nextTurn()));
       this.stampIfWritten();
       const isLarge = (this.sizeBytes() ?? 0) - sizeBefore >= LARGE_COMMIT_BYTES;
       if (isLarge) connection.pragma('wal_autocheckpoint = 0');
-      this.statement('COMMIT').run();
+      this.query('COMMIT').statement.run();
       isCommitted = true;
       await between(syncLog(connection.name));
       if (isLarge) await between(checkpoint(connection.name));
       return result;
     } finally {
       // After some errors SQLite has rolled back by itself.
-      if (connection.inTransaction) this.statement('ROLLBACK').run();
+      if (connection.inTransaction) this.query('ROLLBACK').statement.run();
       connection.exec(`PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
       ended(isCommitted);
     }
@@ -184,12 +187,9 @@ export class Database {
     return this.column<number>(`PRAGMA ${name}`)[0] ?? 0;
   }
 
-  private statement(sql: string): Sqlite.Statement {
-    let statement = this.statements.get(sql);
-    if (statement) return statement;
-    // Without the plus, SQLite plans the statement again for each limit that is bound.
-    statement = this.connection.prepare(sql.replace(/LIMIT (?=[?@])/g, 'LIMIT +'));
-    this.statements.set(sql, statement);
-    return statement;
+  private query(sql: string): Query {
+    let query = this.queries.get(sql);
+    if (!query) this.queries.set(sql, (query = prepareQuery(this.connection, sql)));
+    return query;
   }
 }

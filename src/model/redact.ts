@@ -91,8 +91,8 @@ class Redactor {
     for (const field in node) {
       const value = node[field];
       if (typeof value === 'string') {
-        const scrubbed = this.scrubField(node, field, value, own, parent);
-        if (scrubbed !== value) node[field] = scrubbed;
+        // Also where nothing changed: equal texts then share one string, which makes all later work quicker.
+        node[field] = this.scrubField(node, field, value, own, parent);
       } else if (Array.isArray(value)) {
         for (let index = 0; index < value.length; index++) {
           const item: unknown = value[index];

@@ -1,6 +1,6 @@
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:[.,](\d+))?\s?([Zz]|[+-]\d\d(?::?\d\d)?)$/;
 
-const UTC_MILLISECONDS = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+const UTC_MILLISECONDS = /^2\d{3}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 /** Tools write year 1 or epoch zero, in any zone, for "never started". */
 const EARLIEST_MS = Date.UTC(1971, 0, 1);
@@ -23,10 +23,26 @@ export function roundToMicroseconds(ms: number): number {
   return Math.round(ms * 1000) / 1000;
 }
 
+function numberAt(text: string, from: number, length: number): number {
+  let number = 0;
+  for (let at = from; at < from + length; at++) number = number * 10 + text.charCodeAt(at) - 48;
+  return number;
+}
+
+let lastDay = { date: 0, start: NaN };
+
+/** `Date.parse` is slow, so it is asked only when the day changes. */
+function parseUtcMilliseconds(text: string): number | undefined {
+  const date = numberAt(text, 0, 4) * 10_000 + numberAt(text, 5, 2) * 100 + numberAt(text, 8, 2);
+  if (date !== lastDay.date) lastDay = { date, start: Date.parse(`${text.slice(0, 10)}T00:00:00Z`) };
+  const seconds = numberAt(text, 11, 2) * 3600 + numberAt(text, 14, 2) * 60 + numberAt(text, 17, 2);
+  return lastDay.start + seconds * 1000 + numberAt(text, 20, 3) || undefined;
+}
+
 /** Epoch milliseconds, to the microsecond, of an RFC 3339 time. The offset is required. */
 export function parseTime(text: string): number | undefined {
   // Nearly every time has this form, and a report has tens of thousands.
-  if (UTC_MILLISECONDS.test(text)) return Date.parse(text) || undefined;
+  if (UTC_MILLISECONDS.test(text)) return parseUtcMilliseconds(text);
   const match = RFC_3339.exec(text.trim());
   if (!match) return undefined;
   const [, date = '', clock = '', fraction = '', zone = ''] = match;

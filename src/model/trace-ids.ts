@@ -1,8 +1,11 @@
 /** Ids come from a result's identity, so that a span sent again is the same span. */
 
+/** By index. */
+const SUFFIXES: string[] = [];
+
 /** The span of a run, group or test with this key, or of the test's node at `index` in `flattenTest`. */
 export function spanIdOf(key: string, index = 0): string {
-  return key.slice(-11) + (0x100000 + index).toString(16).slice(1);
+  return key.slice(-11) + (SUFFIXES[index] ??= (0x100000 + index).toString(16).slice(1));
 }
 
 export interface SpanReference {

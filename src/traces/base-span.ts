@@ -19,9 +19,10 @@ export interface SpanContext {
 export interface SpanOutline {
   kind: string;
   name: string;
-  /** Its place among the document's spans, and its parent's; see `flattenTest`. */
+  /** Its place among the document's spans; see `flattenTest`. */
   index: number;
-  parent: number;
+  /** Unset for the document's first span. */
+  parent?: Span;
   startTime: number;
   endTime: number;
 }
@@ -32,6 +33,13 @@ function isError({ outcome, ran }: Described): boolean {
   return (outcome === 'failed' || outcome === 'errored' || outcome === 'incomplete') && ran !== false;
 }
 
+function artifactNameOf(kind: string): string {
+  return `testrun.artifact.${kind}.url`;
+}
+
+/** Most actions have one of these, and a name that is put together anew is slow to use as a key. */
+const ARTIFACT_NAMES = new Map(['screenshot', 'video'].map((kind) => [kind, artifactNameOf(kind)]));
+
 function setArtifacts(
   attributes: Attributes,
   artifacts: readonly Artifact[],
@@ -39,9 +47,8 @@ function setArtifacts(
 ): void {
   const route = options.artifactRoute && `${options.artifactRoute}/${envelope.key}/`;
   for (const artifact of artifacts) {
-    let name = `testrun.artifact.${artifact.kind}.url`;
-    for (let number = 2; name in attributes; number++)
-      name = `testrun.artifact.${artifact.kind}.${number}.url`;
+    let name = ARTIFACT_NAMES.get(artifact.kind) ?? artifactNameOf(artifact.kind);
+    for (let number = 2; name in attributes; number++) name = artifactNameOf(`${artifact.kind}.${number}`);
     setAttribute(attributes, name, artifactLinkOf(artifact, route));
   }
 }
@@ -63,7 +70,7 @@ export function startSpan(outline: SpanOutline, node: Described, context: SpanCo
   const span: Span = {
     traceId: envelope.traceId,
     spanId: spanIdOf(envelope.key, outline.index),
-    parentSpanId: outline.parent < 0 ? envelope.parentSpanId : spanIdOf(envelope.key, outline.parent),
+    parentSpanId: outline.parent?.spanId ?? envelope.parentSpanId,
     name: outline.name,
     startTime: outline.startTime,
     endTime: outline.endTime,
@@ -77,7 +84,7 @@ export function startSpan(outline: SpanOutline, node: Described, context: SpanCo
   setAttribute(attributes, 'testrun.explanation', node.explanation);
   if (span.errorMessage !== undefined) attributes['error.type'] = node.reason ?? '_OTHER';
   if (node.timeEstimated || node.durationMs === undefined) attributes['testrun.time.estimated'] = true;
-  if (outline.parent < 0) describeRoot(span, envelope);
+  if (!outline.parent) describeRoot(span, envelope);
   if (node.artifacts) setArtifacts(attributes, node.artifacts, context);
   if (node.links ?? node.events) {
     // Those of events go first, since an event marks what went wrong.

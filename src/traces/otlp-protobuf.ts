@@ -4,7 +4,7 @@
  * opentelemetry/proto/trace/v1/trace.proto.
  */
 import type { EncodedEntry } from '../ledger/index.js';
-import type { Attributes } from '../model/index.js';
+import { AttributeWriter } from './otlp-attributes.js';
 import { ProtobufWriter } from './protobuf-writer.js';
 import { resourceOf, SCOPE_NAME, type Span, type SpanOptions } from './span.js';
 
@@ -15,6 +15,7 @@ const STATUS_ERROR = 2;
 /** Sampled, and known not to have a remote parent. */
 const FLAGS = 0x101;
 const TYPICAL_SPAN_BYTES = 700;
+const TYPICAL_TEST_SPANS = 50;
 /** What the length of each of these messages usually takes. Any other costs a move of its bytes. */
 const SPAN_LENGTH_BYTES = 2;
 const SUITE_LENGTH_BYTES = 3;
@@ -24,8 +25,9 @@ const PARENT_ID_OFFSET = 30;
 
 class RequestWriter {
   readonly writer: ProtobufWriter;
-  /** Most of a span's bytes are attribute names, which repeat. */
-  private readonly names = new Map<string, Uint8Array>();
+  private readonly attributes: AttributeWriter;
+  /** That of the last span, which the next one nearly always shares. */
+  private trace = { id: '', field: new ProtobufWriter(0) };
   /** The suite whose spans are being written, and where its two messages start. */
   private open: { suite: string; resourceSpans: number; scopeSpans: number } | undefined;
 
@@ -34,6 +36,7 @@ class RequestWriter {
     private readonly options: SpanOptions,
   ) {
     this.writer = new ProtobufWriter(spanCount * TYPICAL_SPAN_BYTES);
+    this.attributes = new AttributeWriter(this.writer);
   }
 
   add(span: Span | EncodedEntry): void {
@@ -52,7 +55,7 @@ class RequestWriter {
     this.closeSuite();
     const resourceSpans = writer.open(1, SUITE_LENGTH_BYTES);
     const resource = writer.open(1);
-    this.attributes(1, resourceOf(suite, options), 0);
+    this.attributes.write(1, resourceOf(suite, options));
     writer.close(resource);
     const scopeSpans = writer.open(2, SUITE_LENGTH_BYTES);
     const scope = writer.open(1);
@@ -71,19 +74,19 @@ class RequestWriter {
   span(span: Span): void {
     const { writer } = this;
     const start = writer.open(2, SPAN_LENGTH_BYTES);
-    writer.hex(1, span.traceId);
+    this.traceId(span.traceId);
     writer.hex(2, span.spanId);
     if (span.parentSpanId !== undefined) writer.hex(4, span.parentSpanId);
     writer.string(5, span.name);
     writer.integer(6, span.isClient ? KIND_CLIENT : KIND_INTERNAL);
     writer.nanoseconds(7, span.startTime);
     writer.nanoseconds(8, span.endTime);
-    this.attributes(9, span.attributes, span.droppedAttributes ?? 0);
+    this.attributes.write(9, span.attributes, span.droppedAttributes);
     for (const { name, time, attributes } of span.events ?? []) {
       const event = writer.open(11);
       writer.nanoseconds(1, time);
       writer.string(2, name);
-      this.attributes(3, attributes, 0);
+      this.attributes.write(3, attributes);
       writer.close(event);
     }
     writer.integer(12, 0);
@@ -91,7 +94,7 @@ class RequestWriter {
       const link = writer.open(13);
       writer.hex(1, traceId);
       writer.hex(2, spanId);
-      this.attributes(4, attributes, 0);
+      this.attributes.write(4, attributes);
       writer.fixed32(6, FLAGS);
       writer.close(link);
     }
@@ -104,37 +107,12 @@ class RequestWriter {
     writer.close(start, SPAN_LENGTH_BYTES);
   }
 
-  /** In every message, the count of dropped attributes is the field after them. */
-  private attributes(field: number, attributes: Attributes, dropped: number): void {
-    const { writer } = this;
-    for (const name in attributes) {
-      const start = writer.open(field);
-      writer.raw(this.names.get(name) ?? this.encodeName(name));
-      this.value(2, attributes[name] ?? '');
-      writer.close(start);
+  private traceId(id: string): void {
+    if (id !== this.trace.id) {
+      this.trace = { id, field: new ProtobufWriter(0) };
+      this.trace.field.hex(1, id);
     }
-    writer.integer(field + 1, dropped);
-  }
-
-  private encodeName(name: string): Uint8Array {
-    const writer = new ProtobufWriter(0);
-    writer.string(1, name);
-    this.names.set(name, writer.finish());
-    return writer.finish();
-  }
-
-  private value(field: number, value: Attributes[string]): void {
-    const { writer } = this;
-    const start = writer.open(field);
-    if (typeof value === 'string') writer.string(1, value);
-    else if (typeof value === 'boolean') writer.integer(2, Number(value));
-    else if (typeof value !== 'number') {
-      const array = writer.open(5);
-      for (const item of value) this.value(1, item);
-      writer.close(array);
-    } else if (Number.isSafeInteger(value)) writer.integer(3, value);
-    else writer.double(4, value);
-    writer.close(start);
+    this.writer.copy(this.trace.field, 0, this.trace.field.length);
   }
 }
 
@@ -153,20 +131,13 @@ function withIds({ bytes, traceId, parentSpanId }: EncodedEntry): Uint8Array {
   return bytes;
 }
 
-/** Each list of spans as the fields of a request, in one buffer. */
-export function encodeSpanLists(
-  lists: Iterable<Span[]>,
-  options: SpanOptions,
-  expectedCount: number,
-): Uint8Array[] {
-  const request = new RequestWriter(expectedCount, options);
-  const ends: number[] = [];
-  for (const spans of lists) {
+/** Encodes one list of spans after another, each as fields of a request. */
+export function spanListEncoder(options: SpanOptions): (spans: readonly Span[]) => Uint8Array {
+  const request = new RequestWriter(TYPICAL_TEST_SPANS, options);
+  return (spans) => {
     for (const span of spans) request.span(span);
-    ends.push(request.writer.length);
-  }
-  const bytes = request.writer.finish();
-  return ends.map((end, index) => bytes.subarray(ends[index - 1] ?? 0, end));
+    return request.writer.take();
+  };
 }
 
 /** Writes each span as it comes, so that a batch's spans need not all be in memory at once. */

@@ -9,10 +9,12 @@ const FIELD_ROOM = 32;
 /** The protobuf wire format, in one pass. Field numbers go up to 2,047. */
 export class ProtobufWriter {
   private buffer: Buffer;
+  private view: DataView;
   private at = 0;
 
   constructor(expectedBytes: number) {
     this.buffer = Buffer.allocUnsafeSlow(Math.max(FIELD_ROOM, expectedBytes));
+    this.view = new DataView(this.buffer.buffer);
   }
 
   get length(): number {
@@ -21,6 +23,14 @@ export class ProtobufWriter {
 
   finish(): Uint8Array {
     return this.buffer.subarray(0, this.at);
+  }
+
+  /** A copy of what is written. The writer then starts again. */
+  take(): Uint8Array {
+    const bytes = Buffer.allocUnsafeSlow(this.at);
+    bytes.set(this.finish());
+    this.at = 0;
+    return bytes;
   }
 
   /** Starts a nested message, leaving `width` bytes for its length. Returns what `close` needs. */
@@ -68,6 +78,25 @@ export class ProtobufWriter {
     }
   }
 
+  /** A nested message of the bytes that a writer holds between two places. */
+  message(field: number, source: ProtobufWriter, from: number, to: number): void {
+    this.tag(field, DELIMITED, 0);
+    this.varint(to - from);
+    this.copy(source, from, to);
+  }
+
+  /** For a few dozen bytes a loop beats the call into native code. */
+  copy(source: ProtobufWriter, from: number, to: number): void {
+    this.reserve(to - from);
+    const origin = source.view;
+    const target = this.view;
+    let { at } = this;
+    let index = from;
+    for (; index + 4 <= to; index += 4, at += 4) target.setInt32(at, origin.getInt32(index, true), true);
+    for (; index < to; index++) target.setUint8(at++, origin.getUint8(index));
+    this.at = at;
+  }
+
   /** Fields that another writer has encoded. */
   raw(bytes: Uint8Array): void {
     this.reserve(bytes.length);
@@ -88,12 +117,13 @@ export class ProtobufWriter {
 
   double(field: number, value: number): void {
     this.tag(field, FIXED_64, 0);
-    this.at = this.buffer.writeDoubleLE(value, this.at);
+    this.view.setFloat64(this.at, value, true);
+    this.at += 8;
   }
 
   fixed32(field: number, value: number): void {
     this.tag(field, FIXED_32, 0);
-    this.at = this.buffer.writeUInt32LE(value, this.at);
+    this.word(value);
   }
 
   /** Epoch milliseconds as nanoseconds, which a double cannot hold, so each half is multiplied on its own. */
@@ -102,7 +132,14 @@ export class ProtobufWriter {
     const low = (micros >>> 0) * 1000;
     const high = Math.floor(micros / 2 ** 32) * 1000 + Math.floor(low / 2 ** 32);
     this.tag(field, FIXED_64, 0);
-    this.at = this.buffer.writeUInt32LE(high >>> 0, this.buffer.writeUInt32LE(low >>> 0, this.at));
+    this.word(low);
+    this.word(high);
+  }
+
+  /** The low 32 bits. */
+  private word(value: number): void {
+    this.view.setUint32(this.at, value, true);
+    this.at += 4;
   }
 
   private tag(field: number, type: number, room: number): void {
@@ -117,10 +154,14 @@ export class ProtobufWriter {
   }
 
   private reserve(bytes: number): void {
-    if (this.at + bytes <= this.buffer.length) return;
+    if (this.at + bytes > this.buffer.length) this.grow(bytes);
+  }
+
+  private grow(bytes: number): void {
     const larger = Buffer.allocUnsafeSlow(2 * (this.at + bytes));
     this.buffer.copy(larger, 0, 0, this.at);
     this.buffer = larger;
+    this.view = new DataView(larger.buffer);
   }
 }
 

@@ -56,7 +56,7 @@ export function runSpan(run: RunDocument, context: SpanContext): Span {
   const { startTime, summary } = run;
   // The suite keeps span names few; a report's own title may hold a date or a build number.
   const name = kind === 'run' ? `run ${labels.suite}` : `run ${labels.suite} (continued)`;
-  const outline = { kind, name, index: 0, parent: -1, startTime, endTime: startTime + run.durationMs };
+  const outline = { kind, name, index: 0, startTime, endTime: startTime + run.durationMs };
   const timeEstimated = run.timeEstimated ?? (summary && summary.durationMs === undefined);
   const span = startSpan(outline, { ...run, timeEstimated, explanation: explain(run) }, context);
   const { attributes } = span;
@@ -78,7 +78,6 @@ export function groupSpan(group: Group, context: SpanContext): Span {
     kind,
     name: group.name,
     index: 0,
-    parent: -1,
     startTime: group.startTime ?? 0,
     endTime: endOf(group),
   };

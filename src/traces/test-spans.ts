@@ -84,8 +84,8 @@ function describeAction(span: Span, action: Action): void {
   attributes[GEN_AI.operation] = 'chat';
 }
 
-function spanOf(node: TreeNode, index: number, context: SpanContext): Span {
-  const { kind, parent, startTime, endTime } = node;
+function spanOf(node: TreeNode, index: number, parent: Span | undefined, context: SpanContext): Span {
+  const { kind, startTime, endTime } = node;
   const name = node.kind === 'attempt' ? `attempt ${node.number}` : node.value.name;
   const span = startSpan({ kind, name, index, parent, startTime, endTime }, node.value, context);
   if (node.kind === 'action') describeAction(span, node.value);
@@ -97,6 +97,13 @@ function spanOf(node: TreeNode, index: number, context: SpanContext): Span {
   return finishSpan(span, node.value, context.options);
 }
 
-export function testSpans(test: Test, context: SpanContext): Span[] {
-  return flattenTest(test).map((node, index) => spanOf(node, index, context));
+export function testSpans(
+  test: Test,
+  context: SpanContext,
+  nodes: readonly TreeNode[] = flattenTest(test),
+): Span[] {
+  const spans: Span[] = [];
+  for (const node of nodes)
+    spans.push(spanOf(node, spans.length, node.parent < 0 ? undefined : spans[node.parent], context));
+  return spans;
 }

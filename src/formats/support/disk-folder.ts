@@ -72,8 +72,9 @@ export class DiskFolder implements Folder {
   }
 
   /** Lets go of one file's content. What is kept for long costs the collector more than a second parse. */
-  release({ path, size }: SourceFile): void {
-    if (this.cache.delete(path)) this.cachedBytes -= size;
+  release(file: SourceFile): void {
+    if (this.cache.delete(file.path)) this.cachedBytes -= file.size;
+    file.forget();
   }
 
   /** Lets go of all cached content. */

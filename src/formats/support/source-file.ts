@@ -115,6 +115,12 @@ export class SourceFile {
     }
   }
 
+  /** Lets go of what was read. */
+  forget(): void {
+    this.parsed = undefined;
+    if (!this.link) this.content = undefined;
+  }
+
   private checkSize(): void {
     if (this.size <= this.maxBytes) return;
     throw new UnreadableError(

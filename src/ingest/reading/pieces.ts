@@ -30,8 +30,8 @@ export function cutIntoPieces(submission: PackedSubmission): SubmissionInPieces 
 }
 
 export function buffersOf({ submission, tests, pendingTests }: SubmissionInPieces): ArrayBuffer[] {
-  const encoded = submission.run.tests.find(({ encodedSpans }) => encodedSpans)?.encodedSpans;
-  return [...tests, ...pendingTests, ...(encoded ? [encoded as Piece] : [])].map(({ buffer }) => buffer);
+  const own = submission.run.tests.flatMap(({ encodedSpans }) => encodedSpans ?? []) as Piece[];
+  return [...tests, ...pendingTests, ...own].map(({ buffer }) => buffer);
 }
 
 export function* joinPieces({ submission, tests, pendingTests }: SubmissionInPieces): Work<PackedSubmission> {
