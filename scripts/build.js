@@ -16,6 +16,13 @@ const ENTRIES = [
   'traces/send-worker',
 ];
 
+/**
+ * These have hundreds of small modules, or much that is not used. All other dependencies stay as npm installed them,
+ * so that a fix to one that faces the network needs no new release of this package.
+ */
+const BUNDLED = /^(zod|fastify-type-provider-zod|@opentelemetry\/.*)$/;
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
 const sources = readdirSync(join(root, 'src'), { recursive: true })
   .sort()
   .map((name) => join(root, 'src', name));
@@ -23,7 +30,7 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 function isFresh() {
   if (!existsSync(stamp)) return false;
   const builtAt = statSync(stamp).mtimeMs;
-  const inputs = [...sources, join(root, 'src'), join(root, 'tsconfig.json'), fileURLToPath(import.meta.url)];
+  const inputs = [...sources, join(root, 'src'), join(root, 'tsconfig.json'), join(root, 'package.json'), fileURLToPath(import.meta.url)];
   return inputs.every((path) => statSync(path).mtimeMs <= builtAt);
 }
 
@@ -31,6 +38,18 @@ function digestOfSources() {
   const hash = createHash('sha256');
   for (const path of sources) if (path.endsWith('.ts')) hash.update(readFileSync(path));
   return hash.digest('hex').slice(0, 16);
+}
+
+/** The licence of each package that has one of these files. */
+function licencesOf(paths) {
+  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const read = (name) => readFileSync(join(root, folder, name), 'utf8');
+    const { name, version, license } = JSON.parse(read('package.json'));
+    const file = readdirSync(join(root, folder)).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} ${version}\n\n${file ? read(file) : license}`;
+  });
+  return notices.join('\n\n');
 }
 
 // Installing it from here would not help a global install from git: npm then links to a clone that it deletes.
@@ -52,7 +71,7 @@ async function loadBundler() {
 if (process.argv.includes('--force') || !isFresh()) {
   const { build } = await loadBundler();
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: ENTRIES.map((name) => `src/${name}.ts`),
     outbase: 'src',
@@ -61,14 +80,18 @@ if (process.argv.includes('--force') || !isFresh()) {
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
     splitting: true,
-    // Dependencies stay as npm installed them, so that their fixes need no new release of this package.
-    packages: 'external',
+    external: Object.keys(dependencies).filter((name) => !BUNDLED.test(name)),
+    mainFields: ['module', 'main'],
+    // Bundled CommonJS needs this to load Node's own modules.
+    banner: { js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);" },
+    metafile: true,
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
     define: { SOURCE_DIGEST: JSON.stringify(digestOfSources()) },
     logLevel: 'warning',
   }).catch(() => process.exit(1));
+  writeFileSync(join(root, 'dist', 'LICENSES.txt'), licencesOf(Object.keys(metafile.inputs)));
   chmodSync(join(root, 'dist', 'cli', 'main.js'), 0o755);
   writeFileSync(stamp, '');
 }

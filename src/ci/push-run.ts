@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type PushReceipt, type Run, runSchema, worstOutcome } from '../model/index.js';
 import { postDocument, PushError, type PushTarget } from './push-client.js';
 

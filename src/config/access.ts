@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeText } from '../formats/support/text.js';
 import { messageOf } from '../model/index.js';
 import type { ReadCredentials, ServerOptions } from '../server/index.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, messageOf } from '../model/index.js';
 import { type Destination, type Protocol, PROTOCOLS } from '../traces/destination.js';
 import type { Environment } from './environment.js';

@@ -1,5 +1,5 @@
 import type { Document } from 'yaml';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { decodeText } from '../formats/support/text.js';
 import { lazyPackage, likeness, messageOf } from '../model/index.js';
 import { readSettingsFile } from './destinations.js';

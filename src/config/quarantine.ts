@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseTime, type Quarantine } from '../model/index.js';
 import { scalarText, text } from './values.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { gateRulesSchema } from '../history/gate/rules.js';
 import { messageOf } from '../model/index.js';
 import { metricsPushSchema } from './metrics-push.js';

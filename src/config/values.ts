@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { labelNameFault } from '../metrics/index.js';
 import { parseDuration } from '../model/index.js';
 

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { compilePathPattern, RUN_PLACEHOLDERS, type WatchEntry } from '../ingest/index.js';
 import { labelNameFault } from '../metrics/index.js';
 import { FORMAT_NAMES, messageOf } from '../model/index.js';

@@ -16,16 +16,16 @@ export class CaseStore {
   describe(suiteId: number, key: string, description: string): CaseReference {
     const known = this.db.get<CaseReference & { isSame: number }>(
       `SELECT cases.id AS caseId, description_id AS descriptionId, body = ? AS isSame
-       FROM cases JOIN descriptions ON descriptions.id = description_id WHERE suite_id = ? AND key = ?`,
+       FROM cases JOIN descriptions ON descriptions.id = description_id WHERE suite_id = ? AND key = unhex(?)`,
       description,
       suiteId,
-      bytesOf(key),
+      key,
     );
     if (known?.isSame) return known;
     const descriptionId = this.db.run('INSERT INTO descriptions VALUES (NULL, ?)', description);
     if (known) this.db.run('UPDATE cases SET description_id = ? WHERE id = ?', descriptionId, known.caseId);
-    const sql = 'INSERT INTO cases VALUES (NULL, ?, ?, ?)';
-    return { caseId: known?.caseId ?? this.db.run(sql, suiteId, bytesOf(key), descriptionId), descriptionId };
+    const sql = 'INSERT INTO cases VALUES (NULL, ?, unhex(?), ?)';
+    return { caseId: known?.caseId ?? this.db.run(sql, suiteId, key, descriptionId), descriptionId };
   }
 
   /** Version 1 knew a test only by its redacted text. Its history continues under the key of the original. */
@@ -46,6 +46,17 @@ export class CaseStore {
   description(id: number): TestDescription {
     const [body = ''] = this.db.column<string>('SELECT body FROM descriptions WHERE id = ?', id);
     return parseStored(body) as TestDescription;
+  }
+
+  /** Each of these cases' key, and its description with that id. In one query, as a run may have thousands. */
+  described(references: readonly CaseReference[]): { key: string; description: TestDescription }[] {
+    const sql = `
+      SELECT lower(hex(cases.key)), body FROM json_each(?) AS given
+        LEFT JOIN cases ON cases.id = given.value ->> 0 LEFT JOIN descriptions ON descriptions.id = given.value ->> 1`;
+    const ids = JSON.stringify(references.map(({ caseId, descriptionId }) => [caseId, descriptionId]));
+    return this.db
+      .tuples<[string, string | null]>(sql, ids)
+      .map(([key, body]) => ({ key, description: parseStored(body ?? '') as TestDescription }));
   }
 
   /** Removes those of these cases and descriptions that no result refers to any more. */

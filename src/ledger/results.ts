@@ -70,8 +70,8 @@ export class ResultStore {
 
   byKey(key: string): KnownResult | Removal | undefined {
     const row = this.db.get<{ id: number | null; isForgotten: number }>(
-      'SELECT result_id AS id, is_forgotten AS isForgotten FROM keys WHERE key = ?',
-      bytesOf(key),
+      'SELECT result_id AS id, is_forgotten AS isForgotten FROM keys WHERE key = unhex(?)',
+      key,
     );
     if (!row) return undefined;
     if (row.id === null) return row.isForgotten ? 'forgotten' : 'expired';
@@ -133,18 +133,18 @@ export class ResultStore {
     const { caseId, descriptionId } = this.cases.describe(suiteId, caseKey, description);
     const impliedKey = ledgerKeyOf(arrival.suite, result.key);
     const { key = impliedKey } = entry;
-    // By position: binding by name takes longer than the insert.
+    // By position, and keys as hex: binding by name, or making a Buffer, takes longer than the insert.
     const id = this.db.run(
-      'INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)',
+      'INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, unhex(?), unhex(?), unhex(?), ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)',
       result.kind,
       arrival.runId,
       arrival.id,
       caseId,
       descriptionId,
       packKey(result.key),
-      key === impliedKey ? null : bytesOf(key),
-      bytesOf(result.fingerprint),
-      entry.parentSpanId === undefined ? null : bytesOf(entry.parentSpanId),
+      key === impliedKey ? null : key,
+      result.fingerprint,
+      entry.parentSpanId ?? null,
       result.outcome === undefined ? null : OUTCOMES.indexOf(result.outcome),
       Number(result.flaky),
       Number(entry.isAbandoned ?? false),
@@ -158,7 +158,7 @@ export class ResultStore {
       body,
     );
     if (detail !== null) this.db.run('INSERT INTO details VALUES (?, ?)', id, detail);
-    if (replaces === undefined) this.db.run('INSERT INTO keys VALUES (?, ?, 0)', bytesOf(key), id);
+    if (replaces === undefined) this.db.run('INSERT INTO keys VALUES (unhex(?), ?, 0)', key, id);
     else {
       this.db.run('UPDATE results SET is_replaced = 1 WHERE id = ?', replaces);
       this.db.run('UPDATE keys SET result_id = ? WHERE key = ?', id, bytesOf(key));

@@ -1,3 +1,4 @@
+import { entryOf } from '../model/index.js';
 import type { Metric } from './metric.js';
 
 /** One of a test's spans, by its place in `flattenTest`, and when it ended. */
@@ -16,9 +17,14 @@ export interface IncrementList {
   numbers: Float64Array;
 }
 
-/** The key of a series among those of its metric. */
-export function keyOfLabelValues(labelValues: readonly string[]): string {
-  return labelValues.length <= 1 ? (labelValues[0] ?? '') : labelValues.join('\0');
+/** The series whose label values lead here, and those with more. Joining the values to one key is slower. */
+interface Branch {
+  index: number | undefined;
+  byValue: Map<string, Branch>;
+}
+
+function newBranch(): Branch {
+  return { index: undefined, byValue: new Map() };
 }
 
 /** Writes an `IncrementList`. */
@@ -26,7 +32,7 @@ export class Increments {
   readonly list: IncrementList = { series: [], numbers: new Float64Array(256) };
   /** How many numbers are written. */
   length = 0;
-  private readonly indexes = new Map<Metric, Map<string, number>>();
+  private readonly indexes = new Map<Metric, Branch>();
 
   /** Adds to a counter, or observes in a histogram. Adding 0 starts a series; adding `undefined` does nothing. */
   add(
@@ -58,12 +64,8 @@ export class Increments {
   }
 
   private indexOf(metric: Metric, labelValues: readonly string[]): number {
-    let indexes = this.indexes.get(metric);
-    if (!indexes) this.indexes.set(metric, (indexes = new Map<string, number>()));
-    const key = keyOfLabelValues(labelValues);
-    let index = indexes.get(key);
-    if (index === undefined)
-      indexes.set(key, (index = this.list.series.push({ metric: metric.name, labelValues }) - 1));
-    return index;
+    let branch = entryOf(this.indexes, metric, newBranch);
+    for (const value of labelValues) branch = entryOf(branch.byValue, value, newBranch);
+    return (branch.index ??= this.list.series.push({ metric: metric.name, labelValues }) - 1);
   }
 }

@@ -1,7 +1,7 @@
 import type { Exemplar, Scope, SeriesRecord, TotalsStore } from '../ledger/index.js';
 import { entryOf, parseDuration, spanIdOf, type SpanReference } from '../model/index.js';
 import { METRICS } from './catalogue.js';
-import { type IncrementList, keyOfLabelValues } from './increments.js';
+import type { IncrementList } from './increments.js';
 import { AGE_LABEL, AGES, RESULTS, SPLIT_BY_AGE } from './results/catalogue.js';
 import { type Metric, sizeOf } from './metric.js';
 import { type LabelCap, SeriesFinder, type SeriesListener } from './series-finder.js';
@@ -96,7 +96,7 @@ export class Tally {
   private cell(metric: Metric, labelValues: readonly string[]): Cell {
     let cells = this.cells.get(metric);
     if (!cells) this.cells.set(metric, (cells = new Map<string, Cell>()));
-    const key = keyOfLabelValues(labelValues);
+    const key = labelValues.join('\0');
     let cell = cells.get(key);
     if (cell) return cell;
     cell = { labelValues, buckets: metric.buckets, amounts: new Array<number>(sizeOf(metric)).fill(0) };

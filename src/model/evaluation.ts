@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema, outcomeSchema, timeSchema } from './fields.js';
 import { isFailure } from './outcome.js';
 

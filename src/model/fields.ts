@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { OUTCOMES } from './outcome.js';
 import { formatTime, isPlausibleTime, MAX_DURATION_MS, parseTime } from './time.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema, outcomeSchema } from './fields.js';
 
 export const pushReceiptSchema = z.object({

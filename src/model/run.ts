@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { benchmarkSchema } from './evaluation.js';
 import { nodeFields, outcomeSchema } from './fields.js';
 import { scenarioSchema } from './safety.js';

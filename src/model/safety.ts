@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema } from './fields.js';
 
 export const CLIP_VERDICTS = ['pass', 'near', 'fail', 'error'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkSchema, claimSchema, judgeSchema, scoreSchema } from './evaluation.js';
 import { countSchema, durationSchema, nodeFields, outcomeSchema, usageSchema } from './fields.js';
 

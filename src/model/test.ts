@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentSchema, checkSchema, scoreSchema } from './evaluation.js';
 import { countSchema, nodeFields, outcomeSchema, usageSchema } from './fields.js';
 import { idOf } from './keys.js';

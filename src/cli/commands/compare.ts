@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../config/errors.js';
 import { type Flags, resolveSettings, type Settings } from '../../config/settings.js';
 import {

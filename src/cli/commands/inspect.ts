@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Flags, resolveSettings } from '../../config/settings.js';
 import type { Ledger, RunRecord } from '../../ledger/index.js';
 import { type Run, runSchema } from '../../model/index.js';

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { DateTime } from 'luxon';
 import { type Group, ifPlausibleTime, keyOf, type Run } from '../../model/index.js';
 import type { FormatOptions } from '../format.js';
+import { luxon } from '../support/luxon.js';
 import { ErrorPool, parseAnalysisErrors } from './analysis-errors.js';
 import { prefixed } from './figures.js';
 import { FAILURES, LOG, PROVENANCE, REPORTS, SUMMARY, type SweepFiles } from './files.js';
@@ -31,7 +31,7 @@ function runKeyOf(id: string | undefined, scenarios: readonly ScenarioFolder[]):
 
 /** The name holds the start in the local time of the rig, which it does not give. */
 function timeInName(id: string | undefined, { timezone }: FormatOptions): number | undefined {
-  const time = DateTime.fromFormat(id ?? '', "'multi-test-'yyyyMMdd-HHmmss", { zone: timezone }).toMillis();
+  const time = luxon().DateTime.fromFormat(id ?? '', "'multi-test-'yyyyMMdd-HHmmss", { zone: timezone }).toMillis();
   return ifPlausibleTime(time);
 }
 

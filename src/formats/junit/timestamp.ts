@@ -1,5 +1,5 @@
-import { DateTime } from 'luxon';
 import { parseTime } from '../../model/index.js';
+import { luxon } from '../support/luxon.js';
 
 /** An ISO time without an offset. TestNG follows it with the JVM's name for its zone. */
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))?(?: ?([A-Z]{3,5}))?$/;
@@ -39,7 +39,7 @@ function parseWithOffset(text: string): number {
     // Java adds the region to the offset, and leaves out seconds that are zero.
     .replace(/\[[\w/+-]+\]$/, '')
     .replace(/(?<=T\d\d:\d\d)(?=[Z+-])/, ':00');
-  return parseTime(iso) ?? DateTime.fromRFC2822(text.replace(/UTC$/, 'GMT')).toMillis();
+  return parseTime(iso) ?? luxon().DateTime.fromRFC2822(text.replace(/UTC$/, 'GMT')).toMillis();
 }
 
 /** Epoch milliseconds, or NaN. `zone` is that of a time that does not tell its own. */
@@ -47,7 +47,7 @@ export function parseTimestamp(text: string, zone: string): number {
   const [, date, clock = '', fraction = '0', name = ''] = LOCAL_TIME.exec(text) ?? [];
   if (date === undefined) return parseWithOffset(text);
   return (
-    DateTime.fromISO(`${date}T${clock}`, { zone: ZONE_NAMES[name] ?? zone }).toMillis() +
+    luxon().DateTime.fromISO(`${date}T${clock}`, { zone: ZONE_NAMES[name] ?? zone }).toMillis() +
     Math.round(Number(`0.${fraction}`) * 1e6) / 1000
   );
 }

@@ -1,7 +1,7 @@
-import { DateTime } from 'luxon';
 import { isPlausibleTime, type ResultNode, roundToMicroseconds } from '../../model/index.js';
 import { asDuration, asNumber } from '../support/json.js';
 import { attributeOf, type XmlElement } from '../support/xml.js';
+import { luxon } from '../support/luxon.js';
 
 /** `20261102 02:00:00.000` until version 6, and ISO 8601 since. Neither has a zone. */
 const STAMP = /^(\d{4})-?(\d\d)-?(\d\d)[T ](\d\d:\d\d):(\d\d)(?:\.(\d+))?$/;
@@ -34,7 +34,7 @@ export class Times {
     if (text === undefined || text === 'N/A') return undefined;
     const [, year = '', month = '', day = '', clock = '', seconds, fraction = '0'] = STAMP.exec(text) ?? [];
     const minute = `${year}-${month}-${day}T${clock}`;
-    const start = this.minutes.get(minute) ?? DateTime.fromISO(minute, { zone: this.zone }).toMillis();
+    const start = this.minutes.get(minute) ?? luxon().DateTime.fromISO(minute, { zone: this.zone }).toMillis();
     this.minutes.set(minute, start);
     const time = start + Math.round(Number(`${seconds ?? ''}.${fraction}`) * 1e6) / 1000;
     if (isPlausibleTime(time)) return time;

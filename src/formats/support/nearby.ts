@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { groupBy } from '../../model/index.js';
 import type { Folder } from '../format.js';
 
 /** Past this many, the folders in a folder are runs or tests, and not the output folders of one run. */
@@ -34,9 +35,8 @@ export function* filesNear(
   let searched: string | undefined;
   for (const directory of upFrom(dirname(path), levels, folder)) {
     const entries = folder.list(directory);
-    const files = filesIn(directory);
-    yield* files.filter((file) => digitsOf(file) === digits);
-    yield* files.filter((file) => digitsOf(file) !== digits);
+    const files = groupBy(filesIn(directory), (file) => digitsOf(file) === digits);
+    for (const isLikely of [true, false]) yield* files.get(isLikely) ?? [];
     const below = entries.filter(({ name, isDirectory }) => isDirectory && !NO_REPORTS.test(name));
     for (const { name } of below.length <= MOST_OUTPUT_FOLDERS ? below : []) {
       if (join(directory, name) !== searched) yield* filesIn(join(directory, name));

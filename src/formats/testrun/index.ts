@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { type Problem, type Run, UnreadableError, worstOutcome } from '../../model/index.js';
 import type { Format, ReadContext, Reading } from '../format.js';
 import { asNumber, asObject, asObjects } from '../support/json.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { runSchema } from '../../model/index.js';
 import { headerInputSchema, testInputSchema, VERSION } from './schema.js';
 

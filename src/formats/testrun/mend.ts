@@ -1,5 +1,5 @@
 // Walks a value beside its schema, and keeps all of it that can be read.
-import { z } from 'zod';
+import * as z from 'zod';
 import { asNumber, asObject, type JsonObject } from '../support/json.js';
 
 export type Path = readonly (string | number)[];

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { LIMITS, UnreadableError } from '../../model/index.js';
 import { asObject } from '../support/json.js';
 import { type Fault, Mender, type Path, type UnknownField } from './mend.js';

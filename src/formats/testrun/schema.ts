@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkSchema, groupSchema, runSchema, stepFields, testSchema } from '../../model/index.js';
 
 export const VERSION = 1;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { likeness } from '../../model/index.js';
 import { type Shape, type UnknownField, unwrapped } from './mend.js';
 import { describePath } from './parse.js';

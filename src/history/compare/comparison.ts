@@ -1,5 +1,5 @@
 /** What `compare --json` and its route answer. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema, outcomeSchema, timeSchema } from '../../model/index.js';
 import { CRITICAL_ALERTS, scenarioHealthSchema } from '../scenario-health.js';
 

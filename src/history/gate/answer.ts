@@ -1,5 +1,5 @@
 /** What `gate --json` and its route answer. It holds no name or message of a result that was not sent. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema } from '../../model/index.js';
 import { RULE_NAMES } from './rules.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isFailure, type Quarantine, runSchema, type Test } from '../../model/index.js';
 import type { Candidate } from './baseline.js';
 import { failsCriticalCheck } from './cases.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { THRESHOLDS } from '../thresholds.js';
 
 const action = z.enum(['block', 'warn', 'allow']);

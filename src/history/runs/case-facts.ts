@@ -1,5 +1,4 @@
-import type { BareTest, Ledger } from '../../ledger/index.js';
-import { caseKeyOf } from '../../model/index.js';
+import type { BareTest, Ledger, TestDescription } from '../../ledger/index.js';
 
 /** The little that history needs of a case's description. Executions share one object. */
 export interface CaseFacts {
@@ -18,31 +17,53 @@ export interface CaseFacts {
 
 const MOST_CASES = 300_000;
 
+type Described = Pick<BareTest, 'caseId' | 'descriptionId'>;
+
+function factsOf(key: string, description: TestDescription): CaseFacts {
+  const { id: testId, name, platform, viewport, model, configuration, agent, owner } = description;
+  return {
+    testId,
+    name,
+    rank: Number.parseInt(key.slice(0, 13), 16),
+    variant: [platform, viewport, model, configuration].join('\n'),
+    model,
+    configuration,
+    agentVersion: agent?.version,
+    isPromoted: description.regression === true,
+    owner,
+  };
+}
+
+/** What may change while the case stays the same. */
+const CHANGING_FACTS = ['testId', 'name', 'agentVersion', 'isPromoted', 'owner'] as const;
+
 export class CaseFactsCache {
   private readonly byCase = new Map<number, { descriptionId: number; facts: CaseFacts }>();
 
   constructor(private readonly ledger: Ledger) {}
 
-  of({ caseId, descriptionId }: Pick<BareTest, 'caseId' | 'descriptionId'>): CaseFacts {
+  of(test: Described): CaseFacts {
+    return this.known(test) ?? (this.ofAll([test])[0] as CaseFacts);
+  }
+
+  ofAll(tests: readonly Described[]): CaseFacts[] {
+    const known = tests.map((test) => this.known(test));
+    const unknown = tests.filter((_, at) => !known[at]);
+    const read = (unknown.length > 0 ? this.ledger.cases.described(unknown) : []).map(
+      ({ key, description }, at) => this.keep(unknown[at] as Described, factsOf(key, description)),
+    );
+    let next = 0;
+    return known.map((facts) => facts ?? (read[next++] as CaseFacts));
+  }
+
+  private known({ caseId, descriptionId }: Described): CaseFacts | undefined {
     const known = this.byCase.get(caseId);
-    if (known?.descriptionId === descriptionId) return known.facts;
-    const description = this.ledger.cases.description(descriptionId);
-    const { id: testId, name, platform, viewport, model, configuration, agent, owner } = description;
-    const agentVersion = agent?.version;
-    const isPromoted = description.regression === true;
-    const isSame =
-      known?.facts.testId === testId &&
-      known.facts.name === name &&
-      known.facts.agentVersion === agentVersion &&
-      known.facts.isPromoted === isPromoted &&
-      known.facts.owner === owner;
-    const facts = isSame
-      ? known.facts
-      : {
-          ...{ testId, name, model, configuration, agentVersion, owner, isPromoted },
-          rank: Number.parseInt(caseKeyOf(description).slice(0, 13), 16),
-          variant: [platform, viewport, model, configuration].join('\n'),
-        };
+    return known?.descriptionId === descriptionId ? known.facts : undefined;
+  }
+
+  private keep({ caseId, descriptionId }: Described, read: CaseFacts): CaseFacts {
+    const last = this.byCase.get(caseId)?.facts;
+    const facts = last && CHANGING_FACTS.every((fact) => last[fact] === read[fact]) ? last : read;
     if (this.byCase.size >= MOST_CASES) this.byCase.clear();
     this.byCase.set(caseId, { descriptionId, facts });
     return facts;

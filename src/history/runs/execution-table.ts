@@ -74,10 +74,18 @@ function outcomeIn(flags: number): Outcome {
   return OUTCOMES[flags & OUTCOME_BITS] ?? 'incomplete';
 }
 
+/** As a typed array's `from`, which takes ten times as long. */
+function column<Column, Item>(
+  Type: new (values: number[]) => Column,
+  items: readonly Item[],
+  valueOf: (item: Item) => number,
+): Column {
+  return new Type(items.map(valueOf));
+}
+
 /** Executions as columns of numbers. A large suite's history has millions, which as objects would fill the heap. */
 export class ExecutionTable {
   readonly caseIds: Float64Array;
-  readonly facts: readonly CaseFacts[];
   /** By row, for the few that have one. */
   private readonly causes = new Map<number, string>();
   private readonly costs: Float64Array | undefined;
@@ -93,34 +101,32 @@ export class ExecutionTable {
   private readonly stepFlags: Uint8Array;
   private readonly stepDurations: Float64Array;
 
-  constructor(tests: readonly BareTest[], factsOf: (test: BareTest) => CaseFacts) {
-    this.caseIds = Float64Array.from(tests, ({ caseId }) => caseId);
-    this.facts = tests.map(factsOf);
-    this.recordIds = Float64Array.from(tests, ({ id }) => id);
-    this.flags = Uint8Array.from(
-      tests,
+  constructor(tests: readonly BareTest[], readonly facts: readonly CaseFacts[]) {
+    this.caseIds = column(Float64Array, tests, ({ caseId }) => caseId);
+    this.recordIds = column(Float64Array, tests, ({ id }) => id);
+    this.flags = column(Uint8Array, tests,
       ({ outcome, flaky }) => OUTCOMES.indexOf(outcome) | (flaky ? RETRIED : 0),
     );
-    this.endTimes = Float64Array.from(tests, ({ endTime }) => endTime);
-    this.durations = Float64Array.from(tests, ({ durationMs }) => durationMs ?? NaN);
-    this.tokens = Float32Array.from(tests, ({ figures: { inputTokens, outputTokens } }) =>
+    this.endTimes = column(Float64Array, tests, ({ endTime }) => endTime);
+    this.durations = column(Float64Array, tests, ({ durationMs }) => durationMs ?? NaN);
+    this.tokens = column(Float32Array, tests, ({ figures: { inputTokens, outputTokens } }) =>
       (inputTokens ?? outputTokens) === undefined ? NaN : (inputTokens ?? 0) + (outputTokens ?? 0),
     );
     for (const [row, { figures }] of tests.entries())
       if (figures.cause) this.causes.set(row, figures.cause.id);
     if (tests.some(({ figures }) => figures.costUsd !== undefined))
-      this.costs = Float64Array.from(tests, ({ figures }) => figures.costUsd ?? NaN);
+      this.costs = column(Float64Array, tests, ({ figures }) => figures.costUsd ?? NaN);
     const stepLists = tests.map(({ figures }) => figures.steps ?? []);
     let end = 0;
-    this.stepEnds = Uint32Array.from(stepLists, (steps) => (end += steps.length));
-    this.stepIdentities = Uint32Array.from(stepLists.flatMap(identitiesOf));
+    this.stepEnds = column(Uint32Array, stepLists, (steps) => (end += steps.length));
+    this.stepIdentities = new Uint32Array(stepLists.flatMap(identitiesOf));
     const steps = stepLists.flat();
     this.stepNameIds = stepLists.some(repeatsAName)
-      ? Uint32Array.from(nameIdsOf(steps))
+      ? new Uint32Array(nameIdsOf(steps))
       : this.stepIdentities;
-    if (this.costs) this.stepCosts = Float64Array.from(steps, ({ costUsd }) => costUsd ?? NaN);
-    this.stepFlags = Uint8Array.from(steps, flagsOf);
-    this.stepDurations = Float64Array.from(steps, ({ durationMs }) => durationMs ?? NaN);
+    if (this.costs) this.stepCosts = column(Float64Array, steps, ({ costUsd }) => costUsd ?? NaN);
+    this.stepFlags = column(Uint8Array, steps, flagsOf);
+    this.stepDurations = column(Float64Array, steps, ({ durationMs }) => durationMs ?? NaN);
   }
 
   /** Tests and steps together. */

@@ -71,7 +71,7 @@ export async function readDigest(ledger: Ledger, run: RunRecord, cases: CaseFact
       digest.meanDurationMs.add(durationMs);
     }
     const tests = page.filter(({ isClip }) => !isClip);
-    const table = new ExecutionTable(tests, (test) => cases.of(test));
+    const table = new ExecutionTable(tests, cases.ofAll(tests));
     for (const [row, test] of tests.entries()) {
       const facts = table.facts[row] as CaseFacts;
       const { cause, cacheSource } = test.figures;
@@ -89,5 +89,5 @@ export async function readDigest(ledger: Ledger, run: RunRecord, cases: CaseFact
   for (const [cause, failed] of casesByCause) digest.causes.set(cause, failed.size);
   for (const [key, { figures, scorer }] of scoring)
     digest.configurations.set(key, { figures, scores: scorer.scores(), ...scorer.shares() });
-  return { ...digest, durations: Float64Array.from(durations).sort(), failures: failures.items() };
+  return { ...digest, durations: new Float64Array(durations).sort(), failures: failures.items() };
 }

@@ -2,8 +2,8 @@ import type { QueuedFile } from './file-queue.js';
 import type { FileReading } from './file-reader.js';
 
 /** Sizes in bytes of files. A batch is one message each way, and the window bounds the memory that waits. */
-const BATCH = { bytes: 1024 * 1024, files: 32 };
-const WINDOW = { bytes: 8 * BATCH.bytes, files: 8 * BATCH.files };
+const BATCH = { bytes: 1024 * 1024, files: 8 };
+const WINDOW = { bytes: 8 * BATCH.bytes, files: 16 * BATCH.files };
 
 export interface Fetched<Report> {
   reading: FileReading<Report> | undefined;

@@ -1,5 +1,5 @@
 /** A suite's tests as they are followed over time. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { linesOf, TEST_STATES, type TestState } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import { findCases } from '../../ledger/queries.js';

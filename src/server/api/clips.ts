@@ -1,5 +1,5 @@
 /** A sweep's clips, with the figures by which they are graded. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ClipRecord, findClips } from '../../ledger/queries.js';
 import { type MuteDirection, OUTCOMES, outcomeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';

@@ -1,5 +1,5 @@
 /** Executions and runs as other answers refer to them. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Execution, Origin } from '../../history/index.js';
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { outcomeSchema, timeSchema } from '../../model/index.js';

@@ -1,5 +1,5 @@
 /** What broke, since which commit, for what cause, and at which step. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   alignedStepSchema,
   caseHistoryOf,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The request cannot be answered. The message is for whoever sent it. */
 export class RequestError extends Error {

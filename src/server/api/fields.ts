@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ScopeLabels } from '../../ledger/index.js';
 import { countSchema, type SpanReference, traceLinkOf } from '../../model/index.js';
 import type { ServerContext } from '../context.js';

@@ -1,6 +1,6 @@
 // These schemas only describe. The handlers check the token before they read the body, and then check it themselves.
 import type { FastifySchema } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { gateAnswerSchema, gateRequestSchema } from '../../history/gate/index.js';
 import { pushAnswerSchema } from '../../model/index.js';
 import { failureResponses, jsonResponse } from './responses.js';

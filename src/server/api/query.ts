@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RequestError } from './failure.js';
 
 export const MAX_LIMIT = 200;

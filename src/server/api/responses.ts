@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { failureSchema } from './failure.js';
 
 export interface JsonResponse<Schema extends z.ZodType> {

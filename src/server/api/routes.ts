@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifySchema } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
-import { z } from 'zod';
+import * as z from 'zod';
 import { comparisonSchema } from '../../history/compare/index.js';
 import type { ServerContext } from '../context.js';
 import { caseListSchema, caseQuerySchema, listCases } from './cases.js';

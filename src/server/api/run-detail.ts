@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { judgeScenario, scenarioHealthSchema } from '../../history/index.js';
 import { findReports, hasTracePerTest, rootOfRun } from '../../ledger/queries.js';
 import { countSchema, groupSchema, runSchema, spanIdOf } from '../../model/index.js';

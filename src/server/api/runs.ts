@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Ratios, ratiosOf, summariseRun } from '../../history/index.js';
 import { awaitedBy } from '../../ingest/index.js';
 import type { RunRecord, RunSummary, Scope } from '../../ledger/index.js';

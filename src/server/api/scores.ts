@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BenchmarkReport, Estimate } from '../../history/index.js';
 import { benchmarkSchema, countSchema, timeSchema } from '../../model/index.js';
 

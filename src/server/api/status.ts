@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DROP_REASONS } from '../../ledger/index.js';
 import { countSchema, PROBLEM_REASONS, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';

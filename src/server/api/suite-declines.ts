@@ -1,5 +1,5 @@
 /** What has got worse in a suite, and which steps lost their cache. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { DECLINE_KINDS, describeDecline, type RunMark, type ScopeReport } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import { countSchema, timeSchema } from '../../model/index.js';

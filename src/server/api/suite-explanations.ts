@@ -1,5 +1,5 @@
 /** A suite's broken tests, and where its time and money go. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ScopeReport, Slowdown, TestSpending } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import { countSchema, timeSchema } from '../../model/index.js';

@@ -1,5 +1,5 @@
 /** A suite's safety scenarios, and the trouble that its pass ratio does not show. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   judgeScenario,
   type Occurrence,

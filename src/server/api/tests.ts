@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { decidingErrorOf } from '../../history/index.js';
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
 import { findTests } from '../../ledger/queries.js';

@@ -1,5 +1,5 @@
 /** The pieces that several pages share. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   artifactLinkOf,
   type Attributes,
