@@ -42,7 +42,12 @@ export function detector() {
       return { caseId, outcome: 'passed', figures: { steps } };
     });
     const reader = new RunReader([]);
-    reader.add(new ExecutionTable(tests, tests.map(() => FACTS)));
+    reader.add(
+      new ExecutionTable(
+        tests,
+        tests.map(() => FACTS),
+      ),
+    );
     const [reading] = reader.readings({ id: ++id, key: String(id), header: {} }, id, window.slice(0, 1));
     window = [reading, ...window].slice(0, FULL_WINDOWS);
     track = advance(track ?? { kind: 'cache' }, window, SIZES);

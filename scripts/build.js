@@ -30,7 +30,13 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 function isFresh() {
   if (!existsSync(stamp)) return false;
   const builtAt = statSync(stamp).mtimeMs;
-  const inputs = [...sources, join(root, 'src'), join(root, 'tsconfig.json'), join(root, 'package.json'), fileURLToPath(import.meta.url)];
+  const inputs = [
+    ...sources,
+    join(root, 'src'),
+    join(root, 'tsconfig.json'),
+    join(root, 'package.json'),
+    fileURLToPath(import.meta.url),
+  ];
   return inputs.every((path) => statSync(path).mtimeMs <= builtAt);
 }
 
@@ -83,7 +89,9 @@ if (process.argv.includes('--force') || !isFresh()) {
     external: Object.keys(dependencies).filter((name) => !BUNDLED.test(name)),
     mainFields: ['module', 'main'],
     // Bundled CommonJS needs this to load Node's own modules.
-    banner: { js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+    },
     metafile: true,
     platform: 'node',
     format: 'esm',

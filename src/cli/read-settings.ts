@@ -22,10 +22,13 @@ export function plainReadSettingsOf(settings: Settings): PlainReadSettings {
   };
 }
 
-export function readTaskSettingsOf({ owners, spans, ...settings }: PlainReadSettings): ReadTaskSettings {
+export function readTaskSettingsOf(
+  { owners, spans, ...settings }: PlainReadSettings,
+  ownerOf = ownerFinderOf(owners),
+): ReadTaskSettings {
   return {
     ...settings,
-    read: { ...settings.read, ownerOf: ownerFinderOf(owners) },
+    read: { ...settings.read, ownerOf },
     encodeSpans: spans && ((labels) => encoderAhead(labels, spans)),
   };
 }

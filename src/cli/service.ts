@@ -66,7 +66,10 @@ export async function openService(
       ? await (await import('./deliveries.js')).createDeliveries(settings, ledger, clock, log, timings)
       : [];
   const onCommit = (): void => deliveries.forEach((delivery) => delivery.notify());
-  const readers = new Readers(readTaskSettingsOf(plainReadSettingsOf(settings)), threads);
+  const readers = new Readers(
+    readTaskSettingsOf(plainReadSettingsOf(settings), settings.read.ownerOf),
+    threads,
+  );
   const pipeline = new Pipeline(settings, {
     ledger,
     reports,
@@ -85,7 +88,7 @@ export async function openService(
     ledger,
     pipeline,
     storePush: createIntake(settings.server.push.runTimeoutMs, { ledger, readers, pipeline, now }),
-    gate: { rules: settings.gate, preparation: settings.read },
+    gate: { rules: settings.gate, readers },
     reports,
     page,
     timings,

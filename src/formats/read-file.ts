@@ -91,13 +91,14 @@ export function readFile(
     return file.link === 'outward' ? refusalOf(file, new UnreadableError('unsupported', LINKED)) : undefined;
   // Formats guess at a broken file from its name or head; a later one may still read it whole.
   let failure: UnreadableError | undefined;
+  const amongOriginals = { ...context, folder: originals };
   for (const format of formatsFor(file, formats)) {
     try {
       const reading = format.read(file, context);
       if (!reading) continue;
-      for (const each of formats) each.reconcile?.(reading, file, { ...context, folder: originals });
+      for (const each of formats) each.reconcile?.(reading, file, amongOriginals);
       const runs = reading.runs.filter(
-        (run) => !formats.some((other) => other.isCopy?.(run, file, { ...context, folder: originals })),
+        (run) => !formats.some((other) => other.isCopy?.(run, file, amongOriginals)),
       );
       const refusals = runs
         .flatMap(enforceLimits)

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Ledger, RunRecord, Scope } from '../ledger/index.js';
 import { keyOf, type Work } from '../model/index.js';
 import { RunCache } from './runs/run-cache.js';
-import { type HistoryOptions, reportOn, type ScopeReport } from './scope-report.js';
+import { followDeclines, type HistoryOptions, reportOn, type ScopeReport } from './scope-report.js';
 
 const REPORT_LIFETIME_MS = 3_600_000;
 
@@ -55,6 +55,14 @@ export class LiveReports {
     this.epoch = epoch;
     this.reports = next;
     this.hasRefreshed = true;
+  }
+
+  /** Does the part of `refresh` that grows with a backlog, and shows nothing. Nothing may be recorded meanwhile. */
+  async workAhead(): Promise<void> {
+    const { ledger, options } = this;
+    if (ledger.epoch !== this.epoch) return;
+    for (const id of this.outdated)
+      await followDeclines(this.cache, ledger.totals.scope(id), options, this.now());
   }
 
   /** Stores those that the ledger lacks, for the next start. Call it straight after `refresh`. */

@@ -2,7 +2,8 @@ import type { Scope, StoredGroup, TestRecord } from '../ledger/index.js';
 import { type Quarantine, quarantineOf } from '../model/index.js';
 import { type CacheReport, cacheReportOf } from './cache/cache-report.js';
 import { type BenchmarkReport, benchmarksOf } from './runs/benchmarks.js';
-import { type Decline, type DeclinesReport, declinesOf } from './declines/report.js';
+import { canDecline, type Decline, type DeclinesReport, declinesOf } from './declines/report.js';
+import { followRuns } from './declines/tracker.js';
 import { type ProblemStart, problemsOf } from './problems/index.js';
 import { Quarantined, Unquarantined } from './quarantined.js';
 import { type ConfigurationReport, configurationsOf } from './runs/configurations.js';
@@ -104,6 +105,18 @@ export async function heldLevelsOf(
     declines: declines.filter(({ isHeld, isRepeat }) => isHeld && !isRepeat),
     siteErrors: siteErrorRisesOf(history, new Unquarantined(history, quarantined)),
   };
+}
+
+/** Stores what a scope's new runs do to its declines, which its next report then finds done. */
+export async function followDeclines(
+  cache: RunCache,
+  scope: Scope,
+  { windows, quarantine }: HistoryOptions,
+  now: number,
+): Promise<void> {
+  if (!canDecline(scope)) return;
+  await followRuns(cache, scope, windows, new Quarantined(quarantine, scope, now));
+  cache.trim(windows.recent + windows.baseline);
 }
 
 /** Depends only on what is recorded, so that backfill gives what the live page gave. */

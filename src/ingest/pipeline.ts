@@ -1,17 +1,12 @@
 import { updateStoredCauses } from '../history/index.js';
-import {
-  acknowledgeAdminActions,
-  explainStateError,
-  isBusyError,
-  isStorageError,
-  type RetentionOptions,
-} from '../ledger/index.js';
+import { explainStateError, isBusyError, isStorageError, type RetentionOptions } from '../ledger/index.js';
 import { messageOf, Mutex } from '../model/index.js';
 import type { WatchFunction } from '../watch/index.js';
 import { type CommitContext, Committer } from './committer.js';
 import { entryWarnings, followLabelChanges } from './entry-changes.js';
 import type { PackedSubmission } from './packed-submission.js';
 import { ProblemTracker, type UnreadableFile } from './problems.js';
+import { Publisher } from './publisher.js';
 import { CrashGuard, FATAL_FILES } from './reading/crash-guard.js';
 import type { Readers } from './reading/readers.js';
 import { HOLD_POLICIES, type HoldPolicy } from './reading/round.js';
@@ -46,10 +41,7 @@ export interface IngestStatus {
 }
 
 const IDLE_TICK_MS = 1000;
-const PUBLISH_EVERY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
-/** During a backlog, working out reports may take this share of the time. */
-const PUBLISH_SHARE = 0.2;
 const RUNS_PER_COMMIT = 20;
 /** While work keeps failing, trying it again may take this share of the time, and no more. */
 const RETRY_SHARE = 0.1;
@@ -61,6 +53,7 @@ export class Pipeline {
   private readonly committer: Committer;
   private readonly timeouts: RunTimeouts;
   private readonly health: StateHealth;
+  private readonly publisher: Publisher;
   private readonly guard: CrashGuard;
   private readonly upkeep: Upkeep;
   private readonly ticks = new Mutex();
@@ -79,6 +72,7 @@ export class Pipeline {
     this.committer = new Committer(options.recording, context);
     this.timeouts = new RunTimeouts(ledger, this.problems);
     this.health = new StateHealth(options.stateDirectory, log);
+    this.publisher = new Publisher(context, this.committer, this.health);
     this.upkeep = new Upkeep(options.retention, context);
     this.guard = new CrashGuard(ledger, options.stateDirectory);
     const wake = (): void => this.schedule(0);
@@ -101,7 +95,7 @@ export class Pipeline {
       updateStoredCauses(ledger);
       for (const note of followLabelChanges(ledger, entries)) log.info(note);
       for (const warning of entryWarnings(ledger, entries, now() - recording.idleAfterMs)) log.warn(warning);
-      if (ledger.hasCaughtUp()) await this.ledgerLock.run(() => this.publish());
+      if (ledger.hasCaughtUp()) await this.ledgerLock.run(() => this.publisher.publish());
     });
   }
 
@@ -149,7 +143,8 @@ export class Pipeline {
         throw error;
       }
       // They are stored, whatever becomes of the page.
-      if (this.phase === 'ready') await this.publish().catch((error: unknown) => this.noteFailure(error));
+      if (this.phase === 'ready')
+        await this.publisher.publish().catch((error: unknown) => this.noteFailure(error));
       return receipts;
     });
   }
@@ -175,7 +170,9 @@ export class Pipeline {
         this.noteFailure(error);
         // What was stored before the failure still counts.
         if (this.phase === 'ready')
-          await this.ledgerLock.run(() => this.publish()).catch((cause: unknown) => this.noteFailure(cause));
+          await this.ledgerLock
+            .run(() => this.publisher.publish())
+            .catch((cause: unknown) => this.noteFailure(cause));
         this.schedule(
           Math.min(Math.max(IDLE_TICK_MS, (performance.now() - startedAt) / RETRY_SHARE), LONGEST_RETRY_MS),
         );
@@ -210,7 +207,7 @@ export class Pipeline {
     this.committer.rest();
     this.problems.confirm(now());
     if (isFirstStart) ledger.markCaughtUp();
-    await this.publish();
+    await this.publisher.publish();
     if (this.phase === 'catching-up') {
       this.phase = 'ready';
       this.committer.runLogLevel = 'info';
@@ -230,20 +227,17 @@ export class Pipeline {
     const { epoch } = ledger;
     for (const source of this.sources) source.forgetRemoved();
     await this.upkeep.expire();
-    if (ledger.epoch !== epoch) await this.publish();
+    if (ledger.epoch !== epoch) await this.publisher.publish();
   }
 
   private async drain(source: Source, policy: HoldPolicy): Promise<void> {
     if (this.isStopped()) return;
-    let publishAt = performance.now() + PUBLISH_EVERY_MS;
+    this.publisher.startBacklog();
     for await (const files of source.read(policy)) {
       if (this.isStopped()) return;
       for (const { format, seconds } of files) if (format) this.context.timings.read(format, seconds);
       await this.ledgerLock.run(() => this.committer.storeFiles(source, files));
-      const startedAt = performance.now();
-      if (this.phase !== 'ready' || startedAt < publishAt) continue;
-      await this.ledgerLock.run(() => this.publish());
-      publishAt = startedAt + Math.max(PUBLISH_EVERY_MS, (performance.now() - startedAt) / PUBLISH_SHARE);
+      await this.ledgerLock.run(() => this.publisher.keepUp(this.phase === 'ready'));
     }
   }
 
@@ -259,16 +253,6 @@ export class Pipeline {
 
   private async sweepFolders(): Promise<void> {
     for (const source of this.sources) await source.watcher.sweep();
-  }
-
-  private async publish(): Promise<void> {
-    const { ledger, reports, page } = this.context;
-    await acknowledgeAdminActions(ledger, async () => {
-      ledger.catchUp();
-      if (this.health.error === undefined) await this.committer.summariseChanged();
-      await reports.refresh();
-      await page.refresh();
-    });
   }
 
   /** Nothing here ends the process: the same files and state would end it again at every start. */

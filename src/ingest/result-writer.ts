@@ -175,7 +175,9 @@ export class ResultWriter {
       last?.traceId === traceId && last.partId === partId && last.isTracePerTest === isTracePerTest;
     if (isSame && last.path === (origin?.path ?? null)) return last;
     const arrival: Arrival = {
-      ...{ partId, traceId, isTracePerTest },
+      partId,
+      traceId,
+      isTracePerTest,
       runId: this.run.id,
       scopeId: this.scope.id,
       suite: this.suite.name,

@@ -6,10 +6,10 @@ import { checkpoint, syncLog } from './file/disk-waits.js';
 import { prepareQuery, type Query, rowOf } from './query.js';
 import { nextStamp } from './file/stamp.js';
 
-/** 8 MB: a scrape may have to wait for a checkpoint. */
+/** 8 MB. At this length of the log, a commit moves it into the state's file by itself, and holds up scrapes. */
 export const CHECKPOINT_PAGES = 512;
-/** The checkpoint after a commit of this size gets a thread. */
-const LARGE_COMMIT_BYTES = 16 * 1024 * 1024;
+/** So a little earlier, another thread does it. */
+const THREAD_CHECKPOINT_PAGES = 448;
 
 /** SQLite with each statement prepared once. */
 export class Database {
@@ -18,6 +18,7 @@ export class Database {
   /** Settles when the transaction that runs in turns has ended. */
   private open: Promise<unknown> | undefined;
   private isBetweenTurns = false;
+  private syncing: Promise<void> | undefined;
 
   /** `lock` is released on closing. */
   constructor(
@@ -78,8 +79,26 @@ export class Database {
       .immediate();
   }
 
+  /** The same for what a power cut may take back. The sync to disk goes on behind, and holds up no scrape. */
+  transactionUnsynced(work: () => void): void {
+    const { connection } = this;
+    if (connection.inTransaction) {
+      this.transaction(work);
+      return;
+    }
+    connection.exec('PRAGMA synchronous = NORMAL');
+    try {
+      this.transaction(work);
+    } finally {
+      connection.exec('PRAGMA synchronous = FULL');
+    }
+    this.syncing ??= syncLog(connection.name)
+      .catch(() => undefined)
+      .finally(() => (this.syncing = undefined));
+  }
+
   /**
-   * The same for long work, which gives way to the event loop while its transaction stays open. Others may read
+   * A transaction for long work, which gives way to the event loop while its transaction stays open. Others may read
    * meanwhile, and see what is not yet committed; to write they must wait for `whenFree`. `ended` is called
    * before any of them goes on.
    */
@@ -158,17 +177,14 @@ export class Database {
     const { connection } = this;
     let isCommitted = false;
     try {
-      connection.pragma('synchronous = NORMAL');
+      connection.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0');
       this.query('BEGIN IMMEDIATE').statement.run();
-      const sizeBefore = this.sizeBytes() ?? 0;
       const result = await runInTurns(work, () => between(nextTurn()));
       this.stampIfWritten();
-      const isLarge = (this.sizeBytes() ?? 0) - sizeBefore >= LARGE_COMMIT_BYTES;
-      if (isLarge) connection.pragma('wal_autocheckpoint = 0');
       this.query('COMMIT').statement.run();
       isCommitted = true;
       await between(syncLog(connection.name));
-      if (isLarge) await between(checkpoint(connection.name));
+      if (this.pagesInLog() >= THREAD_CHECKPOINT_PAGES) await between(checkpoint(connection.name));
       return result;
     } finally {
       // After some errors SQLite has rolled back by itself.
@@ -176,6 +192,12 @@ export class Database {
       connection.exec(`PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
       ended(isCommitted);
     }
+  }
+
+  /** Those that are not yet in the state's file. */
+  private pagesInLog(): number {
+    const [[, log = 0, moved = 0] = []] = this.tuples<number[]>('PRAGMA wal_checkpoint(NOOP)');
+    return log - moved;
   }
 
   private stampIfWritten(): void {

@@ -110,7 +110,14 @@ export class ExecutionStore {
         { ...parametersOf(line), limit: BigInt(limit) },
       )
       .map(([id, runId, scopeId, descriptionId, outcome, flaky, cause, ranAt, branch, commit]) => ({
-        ...{ id, runId, scopeId, descriptionId, cause, ranAt, branch, commit },
+        id,
+        runId,
+        scopeId,
+        descriptionId,
+        cause,
+        ranAt,
+        branch,
+        commit,
         outcome: outcomeOf(outcome),
         flaky: flaky === 1,
       }));

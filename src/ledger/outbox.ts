@@ -83,7 +83,7 @@ export class Outbox {
     extra?: { runId: number; failure: FailureContext },
     encoded?: EncodedTest,
   ): void {
-    if (encoded) this.encoded.add({ ...encoded, firstSpan: this.spans, spanCount });
+    if (encoded) this.encoded.add({ firstSpan: this.spans, spanCount, ...encoded });
     const row = this.unwritten;
     const hasRoom =
       row?.envelope === null && row.spanCount === row.resultCount && row.resultCount < RESULTS_PER_ROW;
@@ -199,8 +199,10 @@ export class Outbox {
     };
   }
 
+  /** A place that a power cut takes back costs only spans sent twice. */
   saveDestination(name: string, state: DestinationState): void {
-    this.db.run('INSERT OR REPLACE INTO destinations VALUES (?, ?)', name, JSON.stringify(state));
+    const sql = 'INSERT OR REPLACE INTO destinations VALUES (?, ?)';
+    this.db.transactionUnsynced(() => this.db.run(sql, name, JSON.stringify(state)));
   }
 
   private get headBytes(): number {
@@ -217,7 +219,7 @@ export class Outbox {
 
   private startRow(row: Omit<OutboxRow, 'firstSpan' | 'firstByte' | 'resultCount'>): void {
     this.writeRow();
-    this.unwritten = { ...row, firstSpan: this.spans, firstByte: this.bytes, resultCount: 1 };
+    this.unwritten = { firstSpan: this.spans, firstByte: this.bytes, resultCount: 1, ...row };
   }
 
   private writeRow(): void {

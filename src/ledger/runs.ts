@@ -16,13 +16,12 @@ const SELECT_RUNS = `
   FROM runs`;
 
 function toRecord(row: RunRow): RunRecord {
-  return {
-    ...row,
+  return Object.assign(row, {
     hasFailed: row.hasFailed === 1,
     header: parseStored(row.header) as RunRecord['header'],
     trace: parseStored(row.trace) as RunRecord['trace'],
     summary: parseStored(row.summary ?? 'null') as RunRecord['summary'],
-  };
+  });
 }
 
 function toRow(run: Omit<RunRecord, 'id'>): Omit<RunRow, 'id'> {
@@ -207,7 +206,9 @@ export class RunStore {
       limit,
     ).map((run) => {
       const ahead = msAhead(run);
-      return { ...run, startTime: run.startTime - ahead, endTime: run.endTime - ahead };
+      run.startTime -= ahead;
+      run.endTime -= ahead;
+      return run;
     });
   }
 

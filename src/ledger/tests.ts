@@ -36,8 +36,7 @@ function figuresOf(text: string | null): TestFigures {
 }
 
 function toRecord(row: ResultRow): TestRecord {
-  return {
-    ...recordOf(row),
+  return Object.assign(recordOf(row), {
     outcome: outcomeOf(row.outcome ?? -1),
     flaky: row.isFlaky === 1,
     isClip: row.kind === KIND.clip,
@@ -46,7 +45,7 @@ function toRecord(row: ResultRow): TestRecord {
     hasLostDetail: row.hasLostDetail === 1,
     description: parseStored(row.description) as TestDescription,
     figures: figuresOf(row.summary),
-  };
+  });
 }
 
 /** Reads tests and clips. */

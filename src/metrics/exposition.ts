@@ -13,8 +13,12 @@ export const OPENMETRICS_END = '# EOF\n';
 
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\n': '\\n', '"': '\\"' };
 
+const IN_LABEL = /[\\\n"]/;
+const IN_PROMETHEUS_HELP = /[\\\n]/;
+
 function escape(text: string, characters: RegExp): string {
-  return text.replace(characters, (character) => ESCAPES[character] ?? character);
+  if (!characters.test(text)) return text;
+  return text.replace(new RegExp(characters, 'g'), (character) => ESCAPES[character] ?? character);
 }
 
 /** `a="1",b="2"`. An empty value is left out, since Prometheus takes it as no label. */
@@ -22,7 +26,7 @@ export function writeLabels(labels: Record<string, string>): string {
   let text = '';
   for (const name in labels) {
     const value = labels[name];
-    if (value) text += `${text && ','}${name}="${escape(value, /[\\\n"]/g)}"`;
+    if (value) text += `${text && ','}${name}="${escape(value, IN_LABEL)}"`;
   }
   return text;
 }
@@ -30,7 +34,7 @@ export function writeLabels(labels: Record<string, string>): string {
 export function writeHeader({ name, type, help }: Metric, dialect: Dialect): string {
   const isOpenMetrics = dialect === 'openmetrics';
   const family = isOpenMetrics && type === 'counter' ? name.replace(/_total$/, '') : name;
-  return `# HELP ${family} ${escape(help, isOpenMetrics ? /[\\\n"]/g : /[\\\n]/g)}\n# TYPE ${family} ${type}\n`;
+  return `# HELP ${family} ${escape(help, isOpenMetrics ? IN_LABEL : IN_PROMETHEUS_HELP)}\n# TYPE ${family} ${type}\n`;
 }
 
 function writeExemplar(exemplar: Exemplar | undefined): string {

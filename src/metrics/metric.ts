@@ -85,7 +85,10 @@ export function sizeOf(metric: Metric): number {
 }
 
 export function namedLabels(metric: Metric, values: readonly string[]): Record<string, string> {
-  return Object.fromEntries(metric.labels.map(({ name }, index) => [name, values[index] ?? '']));
+  const labels: Record<string, string> = {};
+  let index = 0;
+  for (const { name } of metric.labels) labels[name] = values[index++] ?? '';
+  return labels;
 }
 
 export function seconds(ms: number | undefined): number | undefined {

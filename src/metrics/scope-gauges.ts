@@ -11,9 +11,9 @@ import { setSuiteGauges } from './trends/suite-gauges.js';
 import { setProblemGauge, setSymptomGauges } from './trends/symptom-gauges.js';
 import { setTestGauges } from './trends/test-gauges.js';
 
-/** By bytes, since two texts that are not valid Unicode can differ here and be the same on the page. */
+/** Two texts that are not valid Unicode can differ here and be the same on the page. */
 function seriesKeyOf({ metric, labels }: Sample): string {
-  return Buffer.from([metric.name, ...Object.values(labels)].join('\0')).toString('latin1');
+  return `${metric.name}\0${Object.values(labels).join('\0')}`.toWellFormed();
 }
 
 /** A report as samples. */
@@ -33,7 +33,7 @@ export function gaugesOf(report: ScopeReport, options: HistoryOptions): Sample[]
   for (const scenario of report.scenarios) setScenarioGauges(gauges, scenario);
   for (const problem of report.problems) setProblemGauge(gauges, problem);
   const seen = new Set<string>();
-  return gauges.samples
-    .filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size)
-    .map((sample) => ({ ...sample, labels: ownLabelsOf(sample, report.scope.labels) }));
+  const samples = gauges.samples.filter((sample) => seen.size < seen.add(seriesKeyOf(sample)).size);
+  for (const sample of samples) sample.labels = ownLabelsOf(sample, report.scope.labels);
+  return samples;
 }

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { GateRules } from '../history/gate/index.js';
 import type { LiveReports } from '../history/index.js';
-import type { Pipeline, Preparation, StorePush } from '../ingest/index.js';
+import type { Pipeline, Readers, StorePush } from '../ingest/index.js';
 import type { DropReason, Ledger } from '../ledger/index.js';
 import type { MetricsPage } from '../metrics/index.js';
 import type { MetricsPushStatus } from '../metrics/otlp-push.js';
@@ -44,7 +44,7 @@ export interface ServerContext {
   ledger: Ledger;
   pipeline: Pipeline;
   storePush: StorePush;
-  gate: { rules: GateRules; preparation: Preparation };
+  gate: { rules: GateRules; readers: Pick<Readers, 'readForGate'> };
   reports: LiveReports;
   page: MetricsPage;
   timings: SdkTimings;

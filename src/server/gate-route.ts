@@ -1,5 +1,4 @@
-import { type GateAnswer, gateRequestSchema, judgeRuns, overlayRules } from '../history/gate/index.js';
-import { readPushedDocument } from '../ingest/index.js';
+import { type GateAnswer, judgeRuns, overlayRules } from '../history/gate/index.js';
 import type { ServerContext } from './context.js';
 import { Refusal } from './push-body.js';
 
@@ -12,13 +11,8 @@ export async function judgePushed(
   const { ledger, gate, traceLink } = context;
   const { quarantine, windows } = context.reports.options;
   const now = context.now();
-  const { submissions, warnings, root } = readPushedDocument(body, query, gate.preparation, now);
-  const { data: given, error } = gateRequestSchema.safeParse(root);
-  if (!given)
-    throw new Refusal(
-      400,
-      error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`)[0] ?? '',
-    );
+  const { submissions, warnings, request } = await gate.readers.readForGate(body, query, now);
+  if ('fault' in request) throw new Refusal(400, request.fault);
   await ledger.db.whenFree(() => undefined);
   const candidates = submissions.map(({ run, suite, labels }) => ({
     run,
@@ -29,8 +23,8 @@ export async function judgePushed(
     candidates,
     { ledger },
     {
-      rules: overlayRules(gate.rules, given.gate),
-      quarantine: [...quarantine, ...given.quarantine],
+      rules: overlayRules(gate.rules, request.gate),
+      quarantine: [...quarantine, ...request.quarantine],
       window: windows.test,
       now,
       links: { ledger, traceLink },

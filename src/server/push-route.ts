@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { codeOf, type PushAnswer, traceLinkOf, UnreadableError } from '../model/index.js';
+import { isStorageError } from '../ledger/index.js';
+import { type PushAnswer, traceLinkOf, UnreadableError } from '../model/index.js';
 import { GATE_SCHEMA, PUSH_SCHEMA } from './api/push-schemas.js';
 import { BEARER_CHALLENGE, hasToken } from './auth.js';
 import type { ServerContext } from './context.js';
@@ -28,7 +29,7 @@ function refusalOf(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof UnreadableError)
     return new Refusal(error.reason === 'too_large' ? 413 : 400, `Nothing was stored: ${error.message}.`);
-  if (!/^SQLITE_(?!CONSTRAINT|TOOBIG|MISMATCH|RANGE)/.test(codeOf(error) ?? '')) throw error;
+  if (!isStorageError(error)) throw error;
   return new Refusal(503, "Nothing was stored: the exporter's state cannot be written just now.", {
     'retry-after': RETRY_AFTER_SECONDS,
   });

@@ -7,8 +7,7 @@ import { startReceiver } from '../support/receiver.js';
 const RESULTS = join(PROJECT, 'examples', 'conversation');
 /** Makes Node name each module as it loads it. */
 const LOGS_LOADING = { NODE_DEBUG: 'esm' };
-/** Not `@opentelemetry/sdk-metrics`, which the serialiser of spans loads too. */
-const SERVER_PACKAGES = ['fastify', 'chokidar', '@opentelemetry/exporter-prometheus'];
+const SERVER_PACKAGES = ['fastify', 'chokidar'];
 
 const loadedIn = (stderr, names) => names.filter((name) => stderr.includes(`node_modules/${name}/`));
 

@@ -31,7 +31,9 @@ function runKeyOf(id: string | undefined, scenarios: readonly ScenarioFolder[]):
 
 /** The name holds the start in the local time of the rig, which it does not give. */
 function timeInName(id: string | undefined, { timezone }: FormatOptions): number | undefined {
-  const time = luxon().DateTime.fromFormat(id ?? '', "'multi-test-'yyyyMMdd-HHmmss", { zone: timezone }).toMillis();
+  const time = luxon()
+    .DateTime.fromFormat(id ?? '', "'multi-test-'yyyyMMdd-HHmmss", { zone: timezone })
+    .toMillis();
   return ifPlausibleTime(time);
 }
 

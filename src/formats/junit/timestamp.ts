@@ -47,7 +47,9 @@ export function parseTimestamp(text: string, zone: string): number {
   const [, date, clock = '', fraction = '0', name = ''] = LOCAL_TIME.exec(text) ?? [];
   if (date === undefined) return parseWithOffset(text);
   return (
-    luxon().DateTime.fromISO(`${date}T${clock}`, { zone: ZONE_NAMES[name] ?? zone }).toMillis() +
+    luxon()
+      .DateTime.fromISO(`${date}T${clock}`, { zone: ZONE_NAMES[name] ?? zone })
+      .toMillis() +
     Math.round(Number(`0.${fraction}`) * 1e6) / 1000
   );
 }

@@ -34,7 +34,8 @@ export class Times {
     if (text === undefined || text === 'N/A') return undefined;
     const [, year = '', month = '', day = '', clock = '', seconds, fraction = '0'] = STAMP.exec(text) ?? [];
     const minute = `${year}-${month}-${day}T${clock}`;
-    const start = this.minutes.get(minute) ?? luxon().DateTime.fromISO(minute, { zone: this.zone }).toMillis();
+    const start =
+      this.minutes.get(minute) ?? luxon().DateTime.fromISO(minute, { zone: this.zone }).toMillis();
     this.minutes.set(minute, start);
     const time = start + Math.round(Number(`${seconds ?? ''}.${fraction}`) * 1e6) / 1000;
     if (isPlausibleTime(time)) return time;

@@ -123,9 +123,8 @@ export function readStep(raw: JsonObject, index: number, context: TestContext): 
   const actions = faults
     .objects(raw.actions, 'actions')
     .map((action, at, all) => readAction(action, all[at - 1], context));
-  const effort = readProfile(raw, faults);
-  const ran =
-    status === 'succeeded' || status === 'failed' || actions.length > 0 || Boolean(effort.durationMs);
+  const { durationMs, llmMs, toolMs, attempts } = readProfile(raw, faults);
+  const ran = status === 'succeeded' || status === 'failed' || actions.length > 0 || Boolean(durationMs);
   return {
     name: title ?? `Step ${index + 1}`,
     // In a finished test, a step that is still pending was never reached.
@@ -140,7 +139,10 @@ export function readStep(raw: JsonObject, index: number, context: TestContext): 
       status: readCacheStatus(raw.cacheStatus),
     },
     startTime: faults.time(raw.startTime, "a step's startTime"),
-    ...effort,
+    durationMs,
+    llmMs,
+    toolMs,
+    attempts,
     explanation: asText(raw.explanation),
     actions: someOf(actions),
   };

@@ -96,7 +96,7 @@ export function compareWithLevel(
   const reference = kind === 'cache' ? withNewSteps(given, units) : given;
   const rows = window.map((reading) => rowOf(reference.units, reading));
   if (isHeld) carryForward(reference.units, window, rows);
-  return { ...measureChange(kind, reference, rows, recent), reference, rows };
+  return { reference, rows, ...measureChange(kind, reference, rows, recent) };
 }
 
 /** How many of the newest runs belong to the decline. */

@@ -153,7 +153,13 @@ export class RunReader {
         (other) => other.units.length === units.length && other.units.every((unit, at) => unit === units[at]),
       );
       readings.push({
-        ...{ kind, of, unsure, run, runId: record.id, values, units: same?.units ?? units },
+        kind,
+        of,
+        unsure,
+        run,
+        runId: record.id,
+        values,
+        units: same?.units ?? units,
         setting: hashOf([kind, settingOfRun(record), of?.model, of?.configuration].join('\0')),
         variants: [...variants].map(hashOf).sort(),
       });

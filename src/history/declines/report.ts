@@ -136,6 +136,10 @@ function worstOf(declines: readonly Decline[], limit: number): Decline[] {
 }
 
 /** As of `past`, or else now. Halos sweeps are judged by scenario. */
+export function canDecline({ labels }: Scope): boolean {
+  return labels.ref_kind === 'default' && labels.format !== 'halos';
+}
+
 export async function declinesOf(
   cache: RunCache,
   scope: Scope,
@@ -145,8 +149,7 @@ export async function declinesOf(
 ): Promise<DeclinesReport> {
   const declines: Decline[] = [];
   const groups: LostStepGroup[] = [];
-  if (scope.labels.ref_kind !== 'default' || scope.labels.format === 'halos')
-    return { declines, lostStepGroups: groups };
+  if (!canDecline(scope)) return { declines, lostStepGroups: groups };
   const sizes = options.windows;
   const { history, tracks } = await followRuns(cache, scope, sizes, quarantined, past);
   const idleBefore = history.ranAtOf(0) - options.idleAfterMs;

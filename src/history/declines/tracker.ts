@@ -108,7 +108,7 @@ class Tracker {
 /** A state that cannot be written now is worked out again next time. */
 function save({ ledger }: RunCache, store: () => void): void {
   try {
-    ledger.db.transaction(() => {
+    ledger.db.transactionUnsynced(() => {
       if (!ledger.isBehind()) store();
     });
   } catch (error) {

@@ -37,6 +37,7 @@ function countUpTo(sorted: Float64Array, limit: number): number {
 
 /** The value with `rank` others below it. Bisects on the value, since merging millions would hold up scrapes. */
 function valueAtRank(lists: readonly Float64Array[], rank: number): number {
+  if (lists.length === 1) return lists[0]?.[rank] ?? 0;
   let [low, high] = [-1, Math.max(...lists.map((list) => list.at(-1) ?? 0))];
   for (let round = 0; round < 64; round++) {
     const middle = (low + high) / 2;

@@ -65,7 +65,7 @@ export function summariseFailure(
 }
 
 export function summariseTest(test: Test, nodes: readonly TreeNode[], format: FormatName): TestFigures {
-  const steps = summariseSteps(test, nodes);
+  const steps = test.steps ? summariseSteps(test, nodes) : [];
   const scores = (test.scores ?? []).flatMap(({ name, value }) =>
     value === undefined ? [] : [[name, value] as const],
   );

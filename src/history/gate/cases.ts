@@ -3,8 +3,9 @@ import {
   allSteps,
   artifactLinkOf,
   caseKeyOf,
+  entryOf,
   failsTest,
-  groupBy,
+  giveWay,
   isFailure,
   isJudged,
   type Quarantine,
@@ -79,39 +80,54 @@ function linksOf(
   };
 }
 
-export function gateCases(
+function gateCase(
+  trials: readonly Test[],
   { run, suite }: Candidate,
   baseline: Baseline | undefined,
   settings: CaseSettings,
-): GatedCase[] {
-  return [...groupBy(judgedTestsOf(run), caseKeyOf).values()].map((trials): GatedCase => {
-    const [first] = trials as [Test];
-    const failed = trials.filter(({ outcome }) => isFailure(outcome));
-    const isCritical = trials.some(failsCriticalCheck);
-    const shown = failed[0] ?? trials.find(({ flaky }) => flaky);
-    const held =
-      (shown ?? isCritical) ? quarantineOf(settings.quarantine, suite, first, settings.now) : undefined;
-    const gated = {
-      test: first,
-      share: 1 - failed.length / trials.length,
-      failsCriticalCheck: isCritical && !held,
-      isFailedPromotion: failed.some(({ regression }) => regression) && !held,
-    };
-    if (!shown) return gated;
-    const past = baseline?.pastOf(first);
-    const causes = failed.map((test) => causeOf(test, run.format));
-    const failureKinds = failed.map(({ outcome }, at) => failureKindOf(outcome, causes[at]));
-    const status = held
-      ? ({ status: 'quarantined', why: `until ${held.until}: ${held.reason}` } as const)
-      : failed.length === 0
-        ? ({ status: 'flaky', why: 'passed on retry' } as const)
-        : statusOf({ count: trials.length, failureKinds }, past);
-    const { name, platform, viewport, model, configuration, owner } = first;
-    const traits = [platform, viewport, model, configuration].filter(
-      (trait) => trait && !name.includes(trait),
-    );
-    const variant = traits.join(', ') || undefined;
-    const links = linksOf(shown, past, baseline, settings);
-    return { ...gated, failure: { name, ...status, variant, owner, cause: causes[0], ...links } };
-  });
+): GatedCase {
+  const [first] = trials as [Test];
+  const failed = trials.filter(({ outcome }) => isFailure(outcome));
+  const isCritical = trials.some(failsCriticalCheck);
+  const shown = failed[0] ?? trials.find(({ flaky }) => flaky);
+  const held =
+    (shown ?? isCritical) ? quarantineOf(settings.quarantine, suite, first, settings.now) : undefined;
+  const gated = {
+    test: first,
+    share: 1 - failed.length / trials.length,
+    failsCriticalCheck: isCritical && !held,
+    isFailedPromotion: failed.some(({ regression }) => regression) && !held,
+  };
+  if (!shown) return gated;
+  const past = baseline?.pastOf(first);
+  const causes = failed.map((test) => causeOf(test, run.format));
+  const failureKinds = failed.map(({ outcome }, at) => failureKindOf(outcome, causes[at]));
+  const status = held
+    ? ({ status: 'quarantined', why: `until ${held.until}: ${held.reason}` } as const)
+    : failed.length === 0
+      ? ({ status: 'flaky', why: 'passed on retry' } as const)
+      : statusOf({ count: trials.length, failureKinds }, past);
+  const { name, platform, viewport, model, configuration, owner } = first;
+  const traits = [platform, viewport, model, configuration].filter((trait) => trait && !name.includes(trait));
+  const variant = traits.join(', ') || undefined;
+  const links = linksOf(shown, past, baseline, settings);
+  return { ...gated, failure: { name, ...status, variant, owner, cause: causes[0], ...links } };
+}
+
+export async function gateCases(
+  candidate: Candidate,
+  baseline: Baseline | undefined,
+  settings: CaseSettings,
+): Promise<GatedCase[]> {
+  const trialsByCase = new Map<string, Test[]>();
+  for (const test of judgedTestsOf(candidate.run)) {
+    entryOf(trialsByCase, caseKeyOf(test), () => []).push(test);
+    await giveWay();
+  }
+  const cases: GatedCase[] = [];
+  for (const trials of trialsByCase.values()) {
+    cases.push(gateCase(trials, candidate, baseline, settings));
+    await giveWay();
+  }
+  return cases;
 }

@@ -48,7 +48,7 @@ export async function judgeRuns(
   let hasBaseline = false;
   for (const candidate of candidates) {
     const baseline = source && new Baseline(source, candidate, settings.window);
-    const cases = gateCases(candidate, baseline, settings);
+    const cases = await gateCases(candidate, baseline, settings);
     casesByRun.push(cases);
     hasBaseline ||= baseline?.exists === true;
     ofRuns.push(...runFindingsOf(candidate.run, limits));

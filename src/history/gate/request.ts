@@ -22,6 +22,16 @@ export const gateRequestSchema = z.object({
     .describe("Added to the exporter's own."),
 });
 
+export type GateRequest = z.output<typeof gateRequestSchema>;
+
+/** The request in a document, or else what is wrong with it. */
+export function readGateRequest(document: unknown): GateRequest | { fault: string } {
+  const { data, error } = gateRequestSchema.safeParse(document);
+  return (
+    data ?? { fault: error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`)[0] ?? '' }
+  );
+}
+
 /** A plain pass is sent as its identity alone, so that a large run still fits in one request. */
 function slimmed(test: Test): Test {
   if (isFailure(test.outcome) || test.flaky || failsCriticalCheck(test)) return test;

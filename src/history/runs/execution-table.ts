@@ -101,10 +101,15 @@ export class ExecutionTable {
   private readonly stepFlags: Uint8Array;
   private readonly stepDurations: Float64Array;
 
-  constructor(tests: readonly BareTest[], readonly facts: readonly CaseFacts[]) {
+  constructor(
+    tests: readonly BareTest[],
+    readonly facts: readonly CaseFacts[],
+  ) {
     this.caseIds = column(Float64Array, tests, ({ caseId }) => caseId);
     this.recordIds = column(Float64Array, tests, ({ id }) => id);
-    this.flags = column(Uint8Array, tests,
+    this.flags = column(
+      Uint8Array,
+      tests,
       ({ outcome, flaky }) => OUTCOMES.indexOf(outcome) | (flaky ? RETRIED : 0),
     );
     this.endTimes = column(Float64Array, tests, ({ endTime }) => endTime);
@@ -121,9 +126,7 @@ export class ExecutionTable {
     this.stepEnds = column(Uint32Array, stepLists, (steps) => (end += steps.length));
     this.stepIdentities = new Uint32Array(stepLists.flatMap(identitiesOf));
     const steps = stepLists.flat();
-    this.stepNameIds = stepLists.some(repeatsAName)
-      ? new Uint32Array(nameIdsOf(steps))
-      : this.stepIdentities;
+    this.stepNameIds = stepLists.some(repeatsAName) ? new Uint32Array(nameIdsOf(steps)) : this.stepIdentities;
     if (this.costs) this.stepCosts = column(Float64Array, steps, ({ costUsd }) => costUsd ?? NaN);
     this.stepFlags = column(Uint8Array, steps, flagsOf);
     this.stepDurations = column(Float64Array, steps, ({ durationMs }) => durationMs ?? NaN);

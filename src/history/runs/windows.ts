@@ -62,7 +62,8 @@ function* closedRuns(ledger: Ledger, scope: Scope, until: number, wanted: number
       ledger,
       closed.map(({ record }) => record),
     );
-    for (const run of closed.slice(given, limit)) yield { ...run, isPartial: isPartial(given++) };
+    for (const { record, summary } of closed.slice(given, limit))
+      yield { record, summary, isPartial: isPartial(given++) };
     if (closed.length <= limit) return;
   }
 }
@@ -87,7 +88,7 @@ export async function loadHistory(
   const variants = new Set<string>();
   let rotation = 1;
   for (const candidate of closedRuns(cache.ledger, scope, until, wanted)) {
-    const run = { ...candidate, digest: await cache.digestOf(candidate.record) };
+    const run = { digest: await cache.digestOf(candidate.record), ...candidate };
     runs.push(run);
     if (run.isPartial) continue;
     full.push(run);

@@ -64,7 +64,7 @@ interface Slowed<Pass> {
 const PASSES_BEFORE = 2;
 
 function medianOf(durations: readonly number[]): number {
-  return quantileOf([Float64Array.from(durations).sort()], 0.5);
+  return quantileOf([new Float64Array(durations).sort()], 0.5);
 }
 
 /** `passes` are newest first. One slow pass counts only where no earlier one came near it. */

@@ -102,13 +102,13 @@ export class TestTrends {
       firstFlake: state === 'flaky' ? firstFlakeOf(ran, line, sizes.test) : undefined,
       judged: counted.reduce((sum, { trials }) => sum + trials, 0),
       passRatio: passRatioOver(counted),
-      ...breakage,
       durationMs: {
         recent: meanOf(own.recent, ({ durationMs }) => durationMs),
         baseline: meanOf(own.baseline, ({ durationMs }) => durationMs),
       },
       steps,
       lostSteps: steps.filter(({ lostCache }) => lostCache).length,
+      ...breakage,
     };
   }
 

@@ -1,4 +1,5 @@
 /** What a reading thread does. Every task and answer is plain data. */
+import { readGateRequest } from '../../history/gate/index.js';
 import type { Prices } from '../../metrics/index.js';
 import { entryOf, type ProblemReason, UnreadableError } from '../../model/index.js';
 import { packSubmission, type SpanEncoder } from '../packed-submission.js';
@@ -8,7 +9,13 @@ import type { Submission } from '../submission.js';
 import type { ReadOptions, WatchEntry } from '../watch-entry.js';
 import { FileReader, type FileReading, type ReadRequest, type RoundOfReading } from './file-reader.js';
 import type { Glance } from './glance.js';
-import { buffersOf, cutIntoPieces, type SubmissionInPieces } from './pieces.js';
+import {
+  buffersOf,
+  cutIntoPieces,
+  cutWholeIntoPieces,
+  type InPieces,
+  type SubmissionInPieces,
+} from './pieces.js';
 import { type Mark, ReadingMark } from './reading-mark.js';
 
 export interface ReadTaskSettings {
@@ -26,6 +33,18 @@ export interface ReadConditions {
   hasRoomForSpans: boolean;
 }
 
+/** A `testrun` document from a request: to be stored, or to be judged. */
+export interface BodyTask {
+  kind: 'push' | 'gate';
+  body: Uint8Array;
+  query: string;
+  now: number;
+}
+
+export interface Refused {
+  refusal: { reason: ProblemReason; message: string };
+}
+
 /** `entry` is an index of the settings' entries. */
 export type ReadTask =
   | { kind: 'glance'; entry: number; round: RoundOfReading; paths: readonly string[] }
@@ -37,16 +56,17 @@ export type ReadTask =
       conditions: ReadConditions;
     }
   | { kind: 'rest'; entry: number }
-  | { kind: 'push'; body: Uint8Array; query: string; now: number };
+  | BodyTask;
 
 export interface ReadAnswers {
   glance: Glance[];
   read: (FileReading<SubmissionInPieces> | undefined)[];
   /** `knowsMuch` is as in `FileReader`, for any folder. */
   rest: { knowsMuch: boolean };
-  push:
-    | { submissions: SubmissionInPieces[]; warnings: string[] }
-    | { refusal: { reason: ProblemReason; message: string } };
+  push: { submissions: SubmissionInPieces[]; warnings: string[] } | Refused;
+  gate:
+    | { submissions: InPieces<Submission>[]; warnings: string[]; request: ReturnType<typeof readGateRequest> }
+    | Refused;
 }
 
 export interface ReadOutput {
@@ -67,7 +87,7 @@ export class ReadTasks {
   }
 
   async perform(task: ReadTask): Promise<ReadOutput> {
-    if (task.kind === 'push') return this.readPush(task);
+    if ('body' in task) return this.readBody(task);
     const reader = this.readerOf(task.entry);
     if (task.kind === 'glance') return { answer: await reader.glance(task.round, task.paths), buffers: [] };
     if (task.kind === 'rest') {
@@ -86,17 +106,21 @@ export class ReadTasks {
     };
   }
 
-  private readPush({ body, query, now }: Extract<ReadTask, { kind: 'push' }>): ReadOutput {
+  private readBody({ kind, body, query, now }: BodyTask): ReadOutput {
     try {
       const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
-      const document = readPushedDocument(bytes, new URLSearchParams(query), this.settings.read, now);
-      const submissions = document.submissions.map((each) =>
-        cutIntoPieces(packSubmission(each, this.settings.prices)),
+      const { read, prices } = this.settings;
+      const { submissions, warnings, root } = readPushedDocument(
+        bytes,
+        new URLSearchParams(query),
+        read,
+        now,
       );
-      return {
-        answer: { submissions, warnings: document.warnings },
-        buffers: submissions.flatMap(buffersOf),
-      };
+      const answer =
+        kind === 'gate'
+          ? { submissions: submissions.map(cutWholeIntoPieces), warnings, request: readGateRequest(root) }
+          : { submissions: submissions.map((each) => cutIntoPieces(packSubmission(each, prices))), warnings };
+      return { answer, buffers: answer.submissions.flatMap(buffersOf) };
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       return { answer: { refusal: { reason: error.reason, message: error.message } }, buffers: [] };

@@ -1,13 +1,16 @@
+import type { GateRequest } from '../../history/gate/index.js';
 import { runInTurns, UnreadableError } from '../../model/index.js';
 import type { PackedSubmission } from '../packed-submission.js';
+import type { Submission } from '../submission.js';
 import type { FileReading, FolderReader } from './file-reader.js';
-import { joinPieces, type SubmissionInPieces } from './pieces.js';
+import { type InPieces, joinPieces } from './pieces.js';
 import {
   type ReadAnswers,
   type ReadConditions,
   type ReadTask,
   ReadTasks,
   type ReadTaskSettings,
+  type Refused,
 } from './read-tasks.js';
 import type { TaskRunner } from './read-thread.js';
 
@@ -20,6 +23,16 @@ export interface ReadThreads {
   pushes: TaskRunner;
 }
 
+export interface ReadBody<Report> {
+  submissions: Report[];
+  warnings: string[];
+}
+
+function unlessRefused<Answer extends object>(answer: Answer | Refused): Answer {
+  if ('refusal' in answer) throw new UnreadableError(answer.refusal.reason, answer.refusal.message);
+  return answer;
+}
+
 function runnerOnThisThread(settings: ReadTaskSettings): TaskRunner {
   const tasks = new ReadTasks(settings);
   return {
@@ -29,8 +42,8 @@ function runnerOnThisThread(settings: ReadTaskSettings): TaskRunner {
   };
 }
 
-async function joinAll(reports: readonly SubmissionInPieces[]): Promise<PackedSubmission[]> {
-  const joined: PackedSubmission[] = [];
+async function joinAll<Report extends Submission>(reports: readonly InPieces<Report>[]): Promise<Report[]> {
+  const joined: Report[] = [];
   for (const report of reports) joined.push(await runInTurns(joinPieces(report)));
   return joined;
 }
@@ -63,20 +76,32 @@ export class Readers {
   }
 
   /** Throws `UnreadableError` unless all its runs and tests can be stored. */
-  async readPush(
+  async readPush(body: Buffer, query: URLSearchParams, now: number): Promise<ReadBody<PackedSubmission>> {
+    const answer = unlessRefused(
+      await this.runnerFor(body).run({ kind: 'push', body, query: String(query), now }),
+    );
+    return { ...answer, submissions: await joinAll(answer.submissions) };
+  }
+
+  /** The same for a body that is only to be judged. */
+  async readForGate(
     body: Buffer,
     query: URLSearchParams,
     now: number,
-  ): Promise<{ submissions: PackedSubmission[]; warnings: string[] }> {
-    const runner = body.length <= SMALL_PUSH_BYTES || this.isClosed ? this.here : this.threads.pushes;
-    const answer = await runner.run({ kind: 'push', body, query: query.toString(), now });
-    if ('refusal' in answer) throw new UnreadableError(answer.refusal.reason, answer.refusal.message);
-    return { submissions: await joinAll(answer.submissions), warnings: answer.warnings };
+  ): Promise<ReadBody<Submission> & { request: GateRequest | { fault: string } }> {
+    const answer = unlessRefused(
+      await this.runnerFor(body).run({ kind: 'gate', body, query: String(query), now }),
+    );
+    return { ...answer, submissions: await joinAll(answer.submissions) };
   }
 
   /** What is being read is given up. */
   async close(): Promise<void> {
     this.isClosed = true;
     await Promise.all([this.threads.files.close(), this.threads.pushes.close()]);
+  }
+
+  private runnerFor(body: Buffer): TaskRunner {
+    return body.length <= SMALL_PUSH_BYTES || this.isClosed ? this.here : this.threads.pushes;
   }
 }

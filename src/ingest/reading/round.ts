@@ -46,6 +46,8 @@ const OUT_OF_REACH_RETRY_MS = 1000;
 const GLANCES_PER_REQUEST = 1000;
 /** Results are handed over in groups: one sync to disk serves a group, and a push waits for one at most. */
 const GROUP = { bytes: 3 * 1024 * 1024, files: 100, secondsToRead: 0.2 };
+/** The first is small, so that storing starts soon. */
+const FIRST_SECONDS_TO_READ = 0.05;
 
 let rounds = 0;
 
@@ -67,6 +69,7 @@ export class Round<Report> {
   private isOfOneKind = false;
   private group: FileResult<Report>[] = [];
   private groupBytes = 0;
+  private secondsToRead = FIRST_SECONDS_TO_READ;
 
   constructor(
     private readonly context: RoundContext<Report>,
@@ -99,7 +102,7 @@ export class Round<Report> {
       ahead.fill(this.groupBytes);
       if (!this.hasRoomFor(file)) {
         yield this.group;
-        [this.group, this.groupBytes] = [[], 0];
+        [this.group, this.groupBytes, this.secondsToRead] = [[], 0, GROUP.secondsToRead];
         ahead.fill(0);
       }
       const early = await ahead.take(file);
@@ -208,7 +211,7 @@ export class Round<Report> {
     const seconds = group.reduce((sum, each) => sum + each.seconds, 0);
     return (
       group.length < GROUP.files &&
-      seconds < GROUP.secondsToRead &&
+      seconds < this.secondsToRead &&
       this.groupBytes + glanceOf(file).bytes <= GROUP.bytes
     );
   }

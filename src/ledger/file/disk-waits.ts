@@ -1,8 +1,7 @@
 /** SQLite waits for the disk on the thread that calls it. These do the same on others, so that scrapes go on. */
-import { once } from 'node:events';
 import { open } from 'node:fs/promises';
-import { Worker } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
+import type { Piscina } from 'piscina';
 import { builtFile, messageOf } from '../../model/index.js';
 
 /** What `synchronous = FULL` adds to a commit. SQLite keeps no lock on the log, so closing it here drops none. */
@@ -15,8 +14,20 @@ export async function syncLog(statePath: string): Promise<void> {
   }
 }
 
-/** Moves the log into the state's file. If this fails, the next commit does it. */
+/** The thread stays for so long, since a backlog needs a checkpoint every second or so. */
+const IDLE_MS = 5000;
+
+let checkpoints: Piscina<string, void> | undefined;
+
+/** Moves the log into the state's file. If this fails, a later commit does it. */
 export async function checkpoint(statePath: string): Promise<void> {
-  const worker = new Worker(builtFile('ledger/checkpoint-worker'), { workerData: statePath });
-  await once(worker, 'exit').catch(() => undefined);
+  const { Piscina } = await import('piscina');
+  checkpoints ??= new Piscina<string, void>({
+    filename: builtFile('ledger/checkpoint-worker').href,
+    minThreads: 0,
+    maxThreads: 1,
+    idleTimeout: IDLE_MS,
+    recordTiming: false,
+  }).on('error', () => undefined);
+  await checkpoints.run(statePath).catch(() => undefined);
 }
