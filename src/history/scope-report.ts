@@ -73,12 +73,12 @@ const RUNS_LISTED = 30;
 async function rollupOf(
   history: History,
   options: RollupOptions,
-): Promise<{ rollup: TestRollup; runsRead: number }> {
+): Promise<TestRollup> {
   const { ledger, cache, scope, sizes, runs } = history;
   const base = defaultScopeOf(ledger, scope);
   const newest = runs[0]?.record;
   if (base === scope || !newest)
-    return { rollup: await TestRollup.of(history, options), runsRead: runs.length };
+    return TestRollup.of(history, options);
   const own = runs.filter(({ record }) => record.branch === newest.branch);
   const baseRuns = base ? (await loadHistory(cache, base, sizes, newest.endTime)).runs : [];
   const line = [...own, ...baseRuns];
@@ -86,8 +86,7 @@ async function rollupOf(
     line.filter(({ isPartial }) => !isPartial),
     sizes,
   );
-  const rollup = await TestRollup.of({ ...history, runs: line, windows }, options, own.length);
-  return { rollup, runsRead: runs.length + baseRuns.length };
+  return TestRollup.of({ ...history, runs: line, windows }, options, own.length);
 }
 
 /** What `admin accept` would end. It stores nothing. */
@@ -115,12 +114,15 @@ export async function followDeclines(
   now: number,
 ): Promise<void> {
   if (!canDecline(scope)) return;
-  await followRuns(cache, scope, windows, new Quarantined(quarantine, scope, now));
-  cache.trim(windows.recent + windows.baseline);
+  await cache.during(scope.id, () => followRuns(cache, scope, windows, new Quarantined(quarantine, scope, now)));
 }
 
 /** Depends only on what is recorded, so that backfill gives what the live page gave. */
-export async function reportOn(
+export function reportOn(cache: RunCache, scope: Scope, options: HistoryOptions, moment: Moment): Promise<ScopeReport> {
+  return cache.during(scope.id, () => workOutReport(cache, scope, options, moment));
+}
+
+async function workOutReport(
   cache: RunCache,
   scope: Scope,
   options: HistoryOptions,
@@ -143,8 +145,7 @@ export async function reportOn(
     options.quarantine.length > 0 &&
     quarantineOf(options.quarantine, scope.labels.suite, ledger.tests.byId(recordId).description, time) !==
       undefined;
-  const { rollup, runsRead } = await rollupOf(history, { listedTests: testSeriesLimit, isQuarantined });
-  cache.trim(runsRead);
+  const rollup = await rollupOf(history, { listedTests: testSeriesLimit, isQuarantined });
   const { runs } = history;
   const windows = windowFiguresOf(history);
   const records = new Records(ledger);
