@@ -37,15 +37,15 @@ async function longestOf(request, pauseMs, isDone) {
   return longest;
 }
 
+function post(url, body) {
+  return fetch(url, { method: 'POST', headers: { authorization: `Bearer ${TOKEN}` }, body });
+}
+
 function push(url, number) {
   const tests = [
     { name: 'pays', outcome: 'passed', startTime: new Date().toISOString(), durationMs: number },
   ];
-  return fetch(`${url}/api/v1/runs?suite=pushed`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${TOKEN}` },
-    body: JSON.stringify({ testrun: 1, tests }),
-  });
+  return post(`${url}/api/v1/runs?suite=pushed`, JSON.stringify({ testrun: 1, tests }));
 }
 
 async function waitsDuring(home, writeLoad, withPushes) {
@@ -90,6 +90,35 @@ async function waitsDuring(home, writeLoad, withPushes) {
   return { longest: Math.max(probe, scrape), pushed };
 }
 
+/** A run of 20,000 tests, one in fifty failing, is judged against the one that was pushed before it. */
+async function waitDuringGate(home) {
+  write(join(home, 'config.yaml'), 'watch: []\nstate_dir: state\n');
+  const exporter = startExporter(['--config', join(home, 'config.yaml')], { TESTRUN_PUSH_TOKEN: TOKEN });
+  await exporter.ready;
+  const url = await exporter.url;
+  const bodyOf = (failure) =>
+    JSON.stringify({
+      testrun: 1,
+      tests: Array.from({ length: TESTS }, (_, at) => ({
+        name: `t${at}`,
+        outcome: at % 50 ? 'passed' : failure,
+      })),
+    });
+  check('push', (await post(`${url}/api/v1/runs?suite=gated`, bodyOf('passed'))).status, 200);
+  let verdict;
+  const judged = post(`${url}/api/v1/gate?suite=gated`, bodyOf('failed'))
+    .then((response) => response.json())
+    .then((answer) => (verdict = answer.verdict ?? answer.error));
+  const longest = await longestOf(
+    () => fetch(`${url}/healthz`),
+    20,
+    () => verdict !== undefined,
+  );
+  check('verdict', await judged, 'block');
+  await exporter.stop();
+  return longest;
+}
+
 export async function stalls(work, report) {
   for (const [index, [name, writeLoad]] of Object.entries(LOADS).entries()) {
     const withPushes = name === 'a catch-up';
@@ -101,4 +130,6 @@ export async function stalls(work, report) {
     );
     if (withPushes) report(`Longest small push during ${name}`, `${Math.round(pushed)} ms`, pushed < 1000);
   }
+  const gate = await waitDuringGate(join(work, 'gate'));
+  report('Longest wait for `/healthz` while 20,000 tests are gated', `${Math.round(gate)} ms`, gate < 250);
 }

@@ -70,15 +70,11 @@ export interface ScopeReport extends DeclinesReport {
 const RUNS_LISTED = 30;
 
 /** Off the default branch, the newest run's branch is judged against the default one, and no other plays a part. */
-async function rollupOf(
-  history: History,
-  options: RollupOptions,
-): Promise<TestRollup> {
+async function rollupOf(history: History, options: RollupOptions): Promise<TestRollup> {
   const { ledger, cache, scope, sizes, runs } = history;
   const base = defaultScopeOf(ledger, scope);
   const newest = runs[0]?.record;
-  if (base === scope || !newest)
-    return TestRollup.of(history, options);
+  if (base === scope || !newest) return TestRollup.of(history, options);
   const own = runs.filter(({ record }) => record.branch === newest.branch);
   const baseRuns = base ? (await loadHistory(cache, base, sizes, newest.endTime)).runs : [];
   const line = [...own, ...baseRuns];
@@ -114,11 +110,18 @@ export async function followDeclines(
   now: number,
 ): Promise<void> {
   if (!canDecline(scope)) return;
-  await cache.during(scope.id, () => followRuns(cache, scope, windows, new Quarantined(quarantine, scope, now)));
+  await cache.during(scope.id, () =>
+    followRuns(cache, scope, windows, new Quarantined(quarantine, scope, now)),
+  );
 }
 
 /** Depends only on what is recorded, so that backfill gives what the live page gave. */
-export function reportOn(cache: RunCache, scope: Scope, options: HistoryOptions, moment: Moment): Promise<ScopeReport> {
+export function reportOn(
+  cache: RunCache,
+  scope: Scope,
+  options: HistoryOptions,
+  moment: Moment,
+): Promise<ScopeReport> {
   return cache.during(scope.id, () => workOutReport(cache, scope, options, moment));
 }
 

@@ -149,6 +149,11 @@ export class Pipeline {
     });
   }
 
+  /** Runs a long read of the ledger, during which nothing is recorded. */
+  whilePaused<Result>(read: () => Promise<Result>): Promise<Result> {
+    return this.ledgerLock.run(read);
+  }
+
   /** Looks at every folder now, without waiting for an event or the next sweep. */
   async sweep(): Promise<void> {
     await this.sweepFolders();

@@ -89,7 +89,6 @@ export type MuteDirection = (typeof MUTE_DIRECTIONS)[number];
 export type BaEvent = (typeof BA_EVENTS)[number];
 export type ObjectClass = (typeof OBJECT_CLASSES)[number];
 export type ValidityBanner = (typeof VALIDITY_BANNERS)[number];
-export type Clip = z.infer<typeof clipSchema>;
 export type DirectionFigures = z.infer<typeof directionSchema>;
 export type DetectionFigures = z.infer<typeof detectionSchema>;
 export type ClassFigures = z.infer<typeof objectClassSchema>;

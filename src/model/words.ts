@@ -1,3 +1,4 @@
+/** For logs and commands, whose readers may be scripts: the number has no separators. */
 export function countOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

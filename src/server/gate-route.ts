@@ -13,22 +13,21 @@ export async function judgePushed(
   const now = context.now();
   const { submissions, warnings, request } = await gate.readers.readForGate(body, query, now);
   if ('fault' in request) throw new Refusal(400, request.fault);
-  await ledger.db.whenFree(() => undefined);
-  const candidates = submissions.map(({ run, suite, labels }) => ({
-    run,
-    labels,
-    suite: ledger.suites.find(suite)?.name ?? suite,
-  }));
-  const answer = await judgeRuns(
-    candidates,
-    { ledger },
-    {
-      rules: overlayRules(gate.rules, request.gate),
-      quarantine: [...quarantine, ...request.quarantine],
-      window: windows.test,
-      now,
-      links: { ledger, traceLink },
-    },
-  );
+  const settings = {
+    rules: overlayRules(gate.rules, request.gate),
+    quarantine: [...quarantine, ...request.quarantine],
+    window: windows.test,
+    now,
+    links: { ledger, traceLink },
+  };
+  // The same run may be landing in a watched folder. Half recorded, it would pass for its own baseline.
+  const answer = await context.pipeline.whilePaused(() => {
+    const candidates = submissions.map(({ run, suite, labels }) => ({
+      run,
+      labels,
+      suite: ledger.suites.find(suite)?.name ?? suite,
+    }));
+    return judgeRuns(candidates, { ledger }, settings);
+  });
   return { ...answer, notes: [...answer.notes, ...warnings] };
 }

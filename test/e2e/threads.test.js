@@ -79,6 +79,26 @@ it('records a report that crosses in many pieces, and pushes that are too large 
   expect(metrics.sum('exporter_commit_duration_seconds_count')).toBe(2);
 });
 
+it('judges a gate body that is too large for the main thread, by its own rules', async () => {
+  const exporter = await serve(tempDir(), { watch: [] }, PUSH);
+  const tests = Array.from({ length: 5000 }, (_, index) => ({
+    name: `t${index}`,
+    outcome: [7, 2500, 4999].includes(index) ? 'failed' : 'passed',
+  }));
+  const judge = async (fields) => {
+    const body = JSON.stringify({ testrun: 1, suite: 'shop', tests, ...fields });
+    const headers = { authorization: 'Bearer token-1' };
+    return (await fetch(`${exporter.url}/api/v1/gate`, { method: 'POST', headers, body })).json();
+  };
+  expect(await judge({})).toMatchObject({
+    verdict: 'block',
+    judged: { cases: 5000 },
+    failures: [{ name: 't7' }, { name: 't2500' }, { name: 't4999' }],
+  });
+  expect(await judge({ gate: { rules: { new_failure: 'warn' } } })).toMatchObject({ verdict: 'pass' });
+  expect((await judge({ quarantine: 'all' })).error).toMatch(/^quarantine: /);
+});
+
 it('names a file on which the reading thread runs out of memory, reads the rest, and reads it once it changes', async () => {
   const report = (name, title = name) => ({
     [`results/${name}/report.json`]: pilotReport(name, [pilotTest(name, { title })]),

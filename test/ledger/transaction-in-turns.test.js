@@ -48,3 +48,23 @@ it("moves a large one into the state's file, and does not take that for another 
   expect(statSync(join(directory, 'ledger.db')).size).toBeGreaterThan(20_000_000);
   expect(ledger.isBehind()).toBe(false);
 });
+
+it('keeps the log short over many small ones', async () => {
+  const { directory, ledger, end } = await openTransaction();
+  await end(() => undefined);
+  function* store() {
+    yield;
+    ledger.db.run('INSERT INTO details VALUES (NULL, zeroblob(1000000))');
+  }
+  for (let count = 0; count < 30; count++) await ledger.transactionInTurns(store());
+  expect(statSync(join(directory, 'ledger.db-wal')).size).toBeLessThan(9_000_000);
+  expect(ledger.db.count('details')).toBe(31);
+});
+
+it('syncs later writes as before, after one that did not wait for the disk has failed', async () => {
+  const { ledger, end } = await openTransaction();
+  await end(() => undefined);
+  expect(() => ledger.db.transactionUnsynced(() => JSON.parse('{'))).toThrow(SyntaxError);
+  const FULL = 2;
+  expect(ledger.db.column('PRAGMA synchronous')).toEqual([FULL]);
+});

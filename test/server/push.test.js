@@ -1,7 +1,8 @@
 import { request } from 'node:http';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Baseline } from '../../src/history/gate/baseline.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { manualClock, MINUTE, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
@@ -236,4 +237,25 @@ describe('the push route', () => {
     expect(await service.post(documentOf())).toMatchObject({ status: 500, error: 'Internal Server Error.' });
     expect(JSON.stringify(service.logs)).toContain('/srv/private');
   });
+});
+
+it('records nothing while a gate judges, so that a run which lands meanwhile is not its own baseline', async () => {
+  const service = await startTaking({ files: { 'passed.json': documentOf() } });
+  const tests = [result('pays', { outcome: 'failed', startTime: iso(T0 + 1000) })];
+  const failing = documentOf({ suite: 'shop', tests });
+  let landed;
+  const { of } = Baseline;
+  const spy = vi.spyOn(Baseline, 'of').mockImplementation(async (...given) => {
+    const baseline = await of(...given);
+    landed = service.land({ 'failed.json': failing });
+    // Turns enough to record it, were that allowed.
+    for (let turn = 0; turn < 20; turn++) await fetch(`${service.url}/api/v1/runs`);
+    return baseline;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const asked = { method: 'POST', headers: AUTHORISED, body: JSON.stringify(failing) };
+  const answer = await (await fetch(`${service.url}/api/v1/gate`, asked)).json();
+  expect(answer).toMatchObject({ verdict: 'block', hasBaseline: true, failures: [{ status: 'new' }] });
+  await landed;
+  expect((await service.metrics()).by('outcome', 'tests_total')).toMatchObject({ passed: 1, failed: 1 });
 });

@@ -1,5 +1,5 @@
 import type { CaseLine, Ledger, Scope, Suite } from '../../ledger/index.js';
-import { caseKeyOf, entryOf, isFailure, type Run, type Test } from '../../model/index.js';
+import { caseKeyOf, entryOf, giveWay, isFailure, type Run, type Test } from '../../model/index.js';
 import { defaultScopeOf } from '../tests/branches.js';
 import { CaseReader } from '../tests/case-reader.js';
 import { judge, type TestState } from '../tests/test-state.js';
@@ -32,31 +32,39 @@ export function failureKindOf(outcome: string, cause: { id: string } | undefined
   return cause?.id ?? outcome;
 }
 
+/** A candidate's own executions, where they have been pushed, by their keys. */
+type OwnExecutions = Map<string, { id: number; runId: number }>;
+
 /** The history that one run is judged against, which is the same before and after that run is pushed. */
 export class Baseline {
   private readonly ledger: Ledger;
   private readonly reader: CaseReader;
-  private readonly suite: Suite | undefined;
   private readonly scope: Scope | undefined;
-  /** The candidate's own executions, where they have been pushed, and their runs. */
-  private readonly own = new Map<string, { id: number; runId: number }>();
   private readonly ownIds: Set<number>;
 
-  constructor(
+  private constructor(
     private readonly source: BaselineSource,
     private readonly candidate: Candidate,
     private readonly window: number,
+    private readonly suite: Suite | undefined,
+    private readonly own: OwnExecutions,
   ) {
-    const { ledger, onlySuite } = source;
-    this.ledger = ledger;
-    this.reader = new CaseReader(ledger);
-    this.suite = ledger.suites.find(onlySuite ?? candidate.suite);
-    for (const { key } of onlySuite === undefined ? candidate.run.tests : []) {
-      const known = this.suite && ledger.results.find(this.suite, key);
-      if (typeof known === 'object') this.own.set(key, known);
-    }
-    this.ownIds = new Set([...this.own.values()].map(({ id }) => id));
+    this.ledger = source.ledger;
+    this.reader = new CaseReader(source.ledger);
+    this.ownIds = new Set([...own.values()].map(({ id }) => id));
     this.scope = this.findScope();
+  }
+
+  static async of(source: BaselineSource, candidate: Candidate, window: number): Promise<Baseline> {
+    const { ledger, onlySuite } = source;
+    const suite = ledger.suites.find(onlySuite ?? candidate.suite);
+    const own: OwnExecutions = new Map();
+    for (const { key } of onlySuite === undefined ? candidate.run.tests : []) {
+      const known = suite && ledger.results.find(suite, key);
+      if (typeof known === 'object') own.set(key, known);
+      await giveWay();
+    }
+    return new Baseline(source, candidate, window, suite, own);
   }
 
   get exists(): boolean {

@@ -36,7 +36,7 @@ function dropFindingOf({ name, before, after, cases }: ScoreDrop): RuleFinding {
   return gateFindingOf('score_drop', message, name === '' ? [] : [name]);
 }
 
-/** Decides whether a job with these runs goes ahead. It only reads, and each run is judged by itself. */
+/** Decides whether a job with these runs goes ahead. Each run is judged by itself. Nothing may be recorded until it resolves. */
 export async function judgeRuns(
   candidates: readonly Candidate[],
   source: BaselineSource | undefined,
@@ -47,7 +47,7 @@ export async function judgeRuns(
   const ofRuns: RuleFinding[] = [];
   let hasBaseline = false;
   for (const candidate of candidates) {
-    const baseline = source && new Baseline(source, candidate, settings.window);
+    const baseline = source && (await Baseline.of(source, candidate, settings.window));
     const cases = await gateCases(candidate, baseline, settings);
     casesByRun.push(cases);
     hasBaseline ||= baseline?.exists === true;

@@ -23,10 +23,12 @@ export async function scoreDropsOf(
   baseline: Baseline,
   limits: Thresholds,
 ): Promise<ScoreDrop[]> {
-  const counted = cases.filter(
-    ({ test, failure }) =>
-      failure?.status !== 'known' && failure?.status !== 'quarantined' && baseline.knows(test),
-  );
+  const counted: GatedCase[] = [];
+  for (const each of cases) {
+    const status = each.failure?.status;
+    if (status !== 'known' && status !== 'quarantined' && baseline.knows(each.test)) counted.push(each);
+    await giveWay();
+  }
   const drops: ScoreDrop[] = [];
   for (const [name, own] of groupBy(counted, ({ test }) =>
     [test.model, test.configuration].filter(Boolean).join(' '),
