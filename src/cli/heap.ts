@@ -12,6 +12,7 @@ export function tendHeap(): void {
   // A report outlives one collection, so V8 would put all later ones in the old generation: 80 MB of garbage.
   setFlagsFromString('--no-allocation-site-pretenuring');
   // Where memory seems plentiful, each thread's heap would grow to four times what it holds between collections.
+  // Under 150, the buffers of spans that pass through would set off a full collection several times a second.
   setFlagsFromString('--heap-growing-percent=150');
   // The reading thread and this one fill two cores, where helpers of the collector would only spin.
   if (availableParallelism() <= 2) setFlagsFromString('--no-parallel-scavenge');
