@@ -30,13 +30,9 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 function isFresh() {
   if (!existsSync(stamp)) return false;
   const builtAt = statSync(stamp).mtimeMs;
-  const inputs = [
-    ...sources,
-    join(root, 'src'),
-    join(root, 'tsconfig.json'),
-    join(root, 'package.json'),
-    fileURLToPath(import.meta.url),
-  ];
+  const inputs = [...sources, join(root, 'src'), join(root, 'tsconfig.json'), fileURLToPath(import.meta.url)];
+  // Some dependencies are bundled, so an update of them needs a new build.
+  if (existsSync(join(root, 'package-lock.json'))) inputs.push(join(root, 'package-lock.json'));
   return inputs.every((path) => statSync(path).mtimeMs <= builtAt);
 }
 

@@ -19,3 +19,7 @@ export function percentText(ratio: number, decimals = 1): string {
 export function commitText(commit: string): string {
   return /^[\da-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit;
 }
+
+export function utcText(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Problem } from '../model/index.js';
+import { groupBy, type Problem } from '../model/index.js';
 
 /** One file or folder with everything that is wrong with it. */
 export interface UnreadableFile extends Problem {
@@ -52,12 +52,7 @@ export class ProblemTracker {
 
   /** Replaces what is known of the `covered` paths. */
   update(covered: readonly string[], problems: readonly Problem[], changedAt: number): void {
-    const byPath = new Map<string, Problem[]>();
-    for (const problem of problems) {
-      const found = byPath.get(problem.path);
-      if (found) found.push(problem);
-      else byPath.set(problem.path, [problem]);
-    }
+    const byPath = groupBy(problems, ({ path }) => path);
     for (const path of covered) {
       if (byPath.has(path)) continue;
       if (this.files.get(path)?.isConfirmed) this.log.info({ path }, 'Readable again');

@@ -1,6 +1,6 @@
 import { FORMATS } from '../formats/registry.js';
 import type { Ledger, PartRecord, PartsOverview, RunRecord } from '../ledger/index.js';
-import { endOf, type Run, type RunHeader, worstOutcome } from '../model/index.js';
+import { countOf, endOf, type Run, type RunHeader, worstOutcome } from '../model/index.js';
 
 export type PartBounds = Pick<PartRecord, 'startTime' | 'endTime' | 'timing'>;
 
@@ -99,7 +99,7 @@ export function awaitedBy(ledger: Ledger, run: RunRecord): string {
   const total = run.header.shard?.total;
   const reports = parts.unfinished === 1 ? 'a report' : `${parts.unfinished} reports`;
   const awaited = [
-    running > 0 && `${running} running ${running === 1 ? 'test' : 'tests'}`,
+    running > 0 && countOf(running, 'running test'),
     mayHaveUnseenShards(run, parts) &&
       (total === undefined
         ? 'any further shards, since no total is stated'

@@ -1,7 +1,8 @@
 /** During a first start's backlog, declines are followed before anything is shown. */
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { Publisher } from '../../src/ingest/publisher.js';
 import { startService } from '../support/service.js';
+import { trial } from '../support/trials.js';
 import { plainTests, span } from './decline-stories.js';
 
 /** More files than one commit takes. The decline begins in the first commit, and deepens in the last. */
@@ -23,7 +24,7 @@ function spyOn(target, method) {
   return spy;
 }
 
-it('shows nothing early, and ends with the declines that one pass finds', async () => {
+trial('shows nothing early, and ends with the declines that one pass finds', async () => {
   const keepUp = spyOn(Publisher.prototype, 'keepUp').mockResolvedValue();
   const declines = declinesIn(await startService({ files }));
   expect(declines[0]).toMatchObject({
@@ -44,7 +45,7 @@ it('shows nothing early, and ends with the declines that one pass finds', async 
   expect(seen.at(-1).stored).toBeGreaterThan(0);
 });
 
-it('keeps in memory only the runs that its windows need, and reads none of those again', async () => {
+trial('keeps in memory only the runs that its windows need, and reads none of those again', async () => {
   const service = await startService({ files });
   await service.land(span(130, 131, plainTests({ count: 10, failing: 6 })));
   const { cache } = reportsOf(service);

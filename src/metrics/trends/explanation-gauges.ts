@@ -1,8 +1,8 @@
-import type { ScopeReport } from '../../history/index.js';
+import { type ScopeReport, utcText } from '../../history/index.js';
 import { spanIdOf } from '../../model/index.js';
 import { type Gauges, OTHER, UNSPECIFIED } from '../metric.js';
 import { BREAKAGES, SPENDING } from './catalogue.js';
-import { failingStepOf, minuteOf, testLabelsOf, testNamesOf } from './series-labels.js';
+import { failingStepOf, testLabelsOf, testNamesOf } from './series-labels.js';
 
 export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void {
   for (const group of broken) {
@@ -15,7 +15,7 @@ export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void
       cause?.message,
       testNamesOf(examples, group.count),
       failingStepOf(example),
-      firstFailure && minuteOf(firstFailure.run.startTime),
+      firstFailure && utcText(firstFailure.run.startTime),
       firstFailure?.run.commit,
       lastPass?.run.commit,
       group.commitsUrl,

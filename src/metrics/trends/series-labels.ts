@@ -1,4 +1,4 @@
-import { type Occurrence, type WindowName, type Windows, WINDOWS } from '../../history/index.js';
+import { type Occurrence, utcText, type WindowName, type Windows, WINDOWS } from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import type { SpanReference } from '../../model/index.js';
 
@@ -28,13 +28,9 @@ export function testNamesOf(tests: readonly TestRecord[], count: number): string
   return names.join(', ') + (count > names.length ? ` and ${count - names.length} more` : '');
 }
 
-export function minuteOf(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-}
-
 /** The values of the catalogue's `SINCE`. */
 export function sinceLabelsOf({ first, lastGood }: Occurrence['since']): string[] {
-  return [minuteOf(first.startTime), first.commit ?? '', lastGood?.commit ?? ''];
+  return [utcText(first.startTime), first.commit ?? '', lastGood?.commit ?? ''];
 }
 
 export function eachWindow<Figures>(windows: Windows<Figures>): [WindowName, Figures][] {

@@ -1,7 +1,7 @@
 /** Figures and codes as people read them. */
-import { commitText, counted, numberText, percentText } from '../../history/index.js';
+import { commitText, counted, numberText, percentText, utcText } from '../../history/index.js';
 
-export { commitText, counted, numberText, percentText };
+export { commitText, counted, numberText, percentText, utcText };
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -15,10 +15,6 @@ export function durationText(ms: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   const minutes = Math.round(ms / MINUTE);
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-export function utcText(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 /** Rewrites the RFC 3339 times in a sentence. */
