@@ -70,10 +70,11 @@ export class Database {
   transaction<T>(work: () => T): T {
     if (this.isBetweenTurns)
       throw new Error('The ledger was written to in the middle of another transaction');
+    const isNested = this.connection.inTransaction;
     return this.connection
       .transaction(() => {
         const result = work();
-        this.stampIfWritten();
+        if (!isNested) this.stampIfWritten();
         return result;
       })
       .immediate();
@@ -118,9 +119,9 @@ export class Database {
     return use();
   }
 
+  /** Commits nothing but the next stamp. */
   advanceStamp(): void {
-    const [stamp] = this.column<string>('SELECT text FROM stamp');
-    this.run('UPDATE stamp SET text = ?', nextStamp(stamp ?? '', this.pragma('schema_version')));
+    this.transaction(() => (this.hasWritten = true));
   }
 
   /** Changes whenever another process has committed. */
@@ -200,8 +201,11 @@ export class Database {
     return log - moved;
   }
 
+  /** Once for each commit and no more: a log that skips a stamp is taken for another file's. */
   private stampIfWritten(): void {
-    if (this.hasWritten) this.advanceStamp();
+    if (!this.hasWritten) return;
+    const [stamp] = this.column<string>('SELECT text FROM stamp');
+    this.run('UPDATE stamp SET text = ?', nextStamp(stamp ?? '', this.pragma('schema_version')));
     this.hasWritten = false;
   }
 

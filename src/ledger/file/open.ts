@@ -46,7 +46,7 @@ function connect(directory: string, waitMs: number, lock: Lock | undefined): Dat
     connection.pragma('journal_size_limit = 67108864');
     const db = new Database(connection, lock);
     // Finds a read-only file now and not at the first result, and sets this file apart from earlier copies of it.
-    db.transaction(() => db.advanceStamp());
+    db.advanceStamp();
     connection.pragma('wal_checkpoint(PASSIVE)');
     connection.pragma(`busy_timeout = ${waitMs}`);
     return db;
