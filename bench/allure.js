@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { check, startExporter, sumOf } from './measure.js';
+import { check, startExporter, testsOn } from './measure.js';
 
 const SIZES = [5000, 20_000];
 const FILES_PER_SECOND = 500;
@@ -35,7 +35,6 @@ function start(work, name, fill = () => undefined) {
 }
 
 const testsIn = (files) => files - files / RETRY_EVERY;
-const recorded = async (exporter) => sumOf(await exporter.scrape(), 'testrun_tests_total');
 
 async function backlog(work, files) {
   const from = Date.now() - 24 * 3_600_000;
@@ -44,7 +43,7 @@ async function backlog(work, files) {
   });
   const seconds = await exporter.ready;
   const cpuSeconds = exporter.cpuSeconds();
-  check('tests', await recorded(exporter), testsIn(files));
+  check('tests', await testsOn(exporter), testsIn(files));
   await exporter.stop();
   return { cpuSeconds, note: `ready in ${seconds.toFixed(1)} s` };
 }
@@ -61,10 +60,10 @@ async function landing(work, files) {
     if (number % BURST === BURST - 1) await sleep((1000 * BURST) / FILES_PER_SECOND);
   }
   const landedAt = exporter.elapsed();
-  while ((await recorded(exporter)) < testsIn(files) && exporter.elapsed() < landedAt + 300) await sleep(250);
+  while ((await testsOn(exporter)) < testsIn(files) && exporter.elapsed() < landedAt + 300) await sleep(250);
   const note = `all counted ${(exporter.elapsed() - landedAt).toFixed(1)} s after the last`;
   const cpuSeconds = exporter.cpuSeconds() - idleSeconds;
-  check('tests', await recorded(exporter), testsIn(files));
+  check('tests', await testsOn(exporter), testsIn(files));
   await exporter.stop();
   return { cpuSeconds, note };
 }

@@ -2,13 +2,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const TICKS_PER_SECOND = 100;
 
 export function quantile(values, q) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.ceil(q * values.length) - 1)];
+  return values.toSorted((a, b) => a - b)[Math.ceil(q * values.length) - 1];
 }
 
 /** In megabytes. `field` is VmRSS for now, or VmHWM for the peak. */
@@ -77,4 +78,24 @@ export function sumOf(page, name) {
 
 export function check(what, actual, expected) {
   if (actual !== expected) throw new Error(`${what}: expected ${expected}, got ${actual}`);
+}
+
+export const testsOn = async (exporter) => sumOf(await exporter.scrape(), 'testrun_tests_total');
+
+/** How long each request took, of those made one after another until `isDone`. Both are given the request's number. */
+export async function timesOf(request, pauseMs, isDone) {
+  const times = [];
+  while (!isDone(times.length)) {
+    const startedAt = performance.now();
+    await request(times.length);
+    times.push(performance.now() - startedAt);
+    if (pauseMs > 0) await pause(pauseMs);
+  }
+  return times;
+}
+
+export async function readWhole(answer) {
+  const response = await answer;
+  await response.arrayBuffer();
+  check(response.url, response.status, 200);
 }

@@ -2,12 +2,11 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { check, quantile, startExporter, sumOf } from './measure.js';
+import { check, quantile, startExporter, testsOn, timesOf } from './measure.js';
 import { pilotReport, write, writePilotRuns } from './workloads.js';
 
 const IDLE_SECONDS = 180;
 
-const testsOn = async (exporter) => sumOf(await exporter.scrape(), 'testrun_tests_total');
 const seriesOn = async (exporter) =>
   Buffer.from(await exporter.scrape())
     .toString()
@@ -36,16 +35,7 @@ export async function visibility(work, report) {
   );
 }
 
-async function scrapeTimes(exporter, isDone) {
-  const times = [];
-  while (!isDone(times.length)) {
-    const startedAt = performance.now();
-    await exporter.scrape();
-    times.push(performance.now() - startedAt);
-    await pause(10);
-  }
-  return times;
-}
+const scrapeTimes = (exporter, isDone) => timesOf(() => exporter.scrape(), 10, isDone);
 
 export async function scrapes(work, report) {
   const folder = join(work, 'suites');

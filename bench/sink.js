@@ -28,11 +28,10 @@ const SPANS = [1, 2, 2];
 
 /** An OTLP/protobuf receiver that acknowledges at once, so that what is measured is the sender. */
 export async function startSink(expectedSpans) {
-  const sink = { spans: 0, bytes: 0 };
+  const sink = { spans: 0 };
   const server = createServer(async (request, response) => {
     const body = await buffer(request);
     sink.spans += countFields(body, 0, body.length, SPANS);
-    sink.bytes += body.length;
     response.writeHead(200, { 'content-type': 'application/x-protobuf' }).end();
     if (sink.spans >= expectedSpans) server.emit('filled');
   });

@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { check, startExporter, sumOf } from './measure.js';
+import { check, readWhole, startExporter, sumOf, timesOf } from './measure.js';
 import { startSink } from './sink.js';
 import { largeJunitReport, TESTS } from './state.js';
 import { pilotReport, write, writePilotRuns } from './workloads.js';
@@ -23,18 +23,8 @@ const LOADS = {
   'a catch-up': (folder) => writePilotRuns(folder, 300, 50).tests,
 };
 
-/** The longest that a request took, of those made one after another until `isDone`. */
 async function longestOf(request, pauseMs, isDone) {
-  let longest = 0;
-  for (let number = 0; !isDone(); number++) {
-    const startedAt = performance.now();
-    const response = await request(number);
-    await response.arrayBuffer();
-    longest = Math.max(longest, performance.now() - startedAt);
-    check(response.url, response.status, 200);
-    await pause(pauseMs);
-  }
-  return longest;
+  return Math.max(0, ...(await timesOf((number) => readWhole(request(number)), pauseMs, isDone)));
 }
 
 function post(url, body) {

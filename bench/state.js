@@ -1,7 +1,7 @@
 /** What the state takes on disk, and how fast it answers with a long history. */
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { check, quantile, startExporter, sumOf } from './measure.js';
+import { check, quantile, readWhole, startExporter, sumOf, timesOf } from './measure.js';
 import { write } from './workloads.js';
 
 export const TESTS = 20_000;
@@ -35,14 +35,11 @@ export function largeJunitReport(run) {
 }
 
 async function p95Of(url) {
-  const times = [];
-  for (let request = 0; request < REQUESTS; request++) {
-    const startedAt = performance.now();
-    const response = await fetch(url);
-    await response.arrayBuffer();
-    times.push(performance.now() - startedAt);
-    check(url, response.status, 200);
-  }
+  const times = await timesOf(
+    () => readWhole(fetch(url)),
+    0,
+    (number) => number === REQUESTS,
+  );
   return quantile(times, 0.95);
 }
 

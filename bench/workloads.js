@@ -14,8 +14,8 @@ const STEP_TITLES = [
   'Verify the confirmation',
 ];
 
-export const STEPS = STEP_TITLES.length;
-export const ACTIONS = 3;
+const STEPS = STEP_TITLES.length;
+const ACTIONS = 3;
 
 function randomFrom(seed) {
   let state = seed + 1;

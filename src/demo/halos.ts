@@ -7,6 +7,8 @@ const RECORDING_SECONDS = 120;
 const CLIPS = 6;
 const OVERLAP_SECONDS = 2;
 
+const labelOf = (scenario: string): string => `${scenario}-${RECORDING_SECONDS / 60}min`;
+
 function clipOf(round: Round, scenario: string, index: number, start: number, is3d: boolean): Clip {
   const { random } = round;
   const isForkliftIn = index % 2 === 0;
@@ -18,7 +20,7 @@ function clipOf(round: Round, scenario: string, index: number, start: number, is
   if (drifts) overMute = isForkliftIn ? random.between(240, 320) : random.between(12, 24);
   return {
     name: `scn_${String(index).padStart(4, '0')}`,
-    label: `${scenario}-${RECORDING_SECONDS / 60}min`,
+    label: labelOf(scenario),
     start: start + index * (CLIP_SECONDS - OVERLAP_SECONDS) * 1000,
     isForkliftIn,
     muteFrames,
@@ -66,7 +68,7 @@ export function sweepFiles(round: Round, suite: string, is3d: boolean): DemoFile
     const clips = Array.from({ length: CLIPS }, (_, index) =>
       clipOf(round, scenario, index, recordingStart, is3d),
     );
-    const folder = `${scenario}-${RECORDING_SECONDS / 60}min`;
+    const folder = labelOf(scenario);
     const manifest = clips.map((clip) => `${[clip.name, ...windowOf(clip)].join(',')}\n`);
     files.push(
       file(`${folder}/scenes/scenes_manifest.csv`, `scenario_id,iso_start,iso_end\n${manifest.join('')}`),

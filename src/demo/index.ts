@@ -1,4 +1,3 @@
 export { DemoFolder, writeDemoFiles } from './folder.js';
 export { DEMO_SUITES, demoConfig, generateHistory, generateRound } from './history.js';
-export type { DemoFile } from './round.js';
 export { addRoundsUntil, demoSettings } from './run.js';

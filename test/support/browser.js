@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { program } from './programs.js';
 
-export const DESKTOP = { width: 1280, height: 800 };
+const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 360, height: 740 };
 
 export function launchOptions() {

@@ -36,3 +36,6 @@ export function describeShared(title, define) {
   console.warn(`Skipped "${title}": there is no ../shared folder with the sample corpus.`);
   return describe.skip(`${title} (needs ../shared)`, () => {});
 }
+
+/** Where .ci/install puts what Debian does not have. */
+export const TOOLS = process.env.TESTRUN_TOOLS ?? join(PROJECT, '.tools');

@@ -4,10 +4,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { openTab, startBrowser } from './browser.js';
-import { PROJECT } from './files.js';
+import { PROJECT, TOOLS } from './files.js';
 
 const SOURCE = join(PROJECT, 'test', 'grafana');
-const PACKAGES = join(process.env.TESTRUN_TOOLS ?? join(PROJECT, '.tools'), 'grafana', 'node_modules');
+const PACKAGES = join(TOOLS, 'grafana', 'node_modules');
 const ICONS = join(PACKAGES, '@grafana', 'ui', 'dist', 'public', 'img');
 const FONTS = join(PACKAGES, '@fontsource', 'inter', 'files');
 /** Every request is answered by a route, so nothing listens here. */

@@ -13,7 +13,7 @@ export function runEnding(name, end, { tests = 4, failed = 0, reason = 'timeout'
       ...(index < failed ? { status: 3, steps: [{}, { status: 3, failureReasonCategory: reason }] } : {}),
     }),
   );
-  return { end, tests, failed, reason, files: { [`${name}/report.json`]: pilotReport(name, list) } };
+  return { end, tests, failed, files: { [`${name}/report.json`]: pilotReport(name, list) } };
 }
 
 /** Of the runs that ended after `from` and by `to`. */

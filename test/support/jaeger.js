@@ -34,7 +34,7 @@ function spanOf(span, processes) {
 
 /** Real Jaeger, all on loopback. This build takes Zipkin only, so tag values come back as strings. */
 export async function startJaeger({ ports, keep, flags = [] } = {}) {
-  ports ??= await freePorts(LISTENERS.length);
+  ports ??= await jaegerPorts();
   const [zipkin, query, admin, collector] = ports.map((port) => `127.0.0.1:${port}`);
   const args = [
     ...LISTENERS.map((flag, index) => `--${flag}=127.0.0.1:${ports[index]}`),

@@ -1,8 +1,8 @@
 import { strToU8, zipSync } from 'fflate';
 import { junitCase, junitReport, junitSuite } from './junit.js';
+import { iso } from './testpilot.js';
 
 export const T0 = Date.UTC(2026, 2, 2, 10);
-const iso = (time) => new Date(time).toISOString();
 
 export function attempt(status, fields = {}) {
   return { status, startTime: iso(T0 + 1000), duration: 2000, errors: [], attachments: [], ...fields };

@@ -16,7 +16,7 @@ import {
   yesOrNo,
 } from '../parts/looks.js';
 import { lines, type Query, stat } from '../parts/panels.js';
-import { asTime, column, own, ownRate, ownTrend, sumBy } from '../parts/promql.js';
+import { asTime, column, howMany, own, ownRate, ownTrend, sumBy } from '../parts/promql.js';
 import { table } from '../parts/table.js';
 import { BOTH } from './shared.js';
 import { timings } from './timings.js';
@@ -46,7 +46,7 @@ const now = [
     'Exporters gone silent',
     'Exporters that reported within the time range and do not now.',
     NONE_IS_GOOD,
-    `count(${seen} unless on (job, instance) ${own(HEALTH.build)}) or count(${seen}) * 0`,
+    howMany(`${seen} unless on (job, instance) ${own(HEALTH.build)}`, seen),
   ),
   stat(
     'Folders readable',

@@ -88,6 +88,8 @@ function figure(title: string, metric: Metric, look?: Look, picked?: Record<stri
   return { title, expr: column(metric, picked), look };
 }
 
+const scenarioSpans = column(SAFETY.trace, {}, CHOSEN);
+
 /** A row for each chosen scenario that has `required`. */
 function scenarioTable(title: string, description: string, columns: Column[], required?: Metric): Panel {
   const having = required ? ` and ignoring (class, trace_id, span_id) ${series(required)}` : '';
@@ -96,7 +98,7 @@ function scenarioTable(title: string, description: string, columns: Column[], re
     `${description} From each scenario's newest trusted run, if it has one. The link opens its newest run.`,
     {
       labels: ['suite', 'scenario'],
-      spans: { expr: column(SAFETY.trace, {}, CHOSEN) + having },
+      spans: { expr: scenarioSpans + having },
       columns,
     },
   );
@@ -162,7 +164,6 @@ const analytics = scenarioTable(
   ],
 );
 
-const scenarioSpans = column(SAFETY.trace, {}, CHOSEN);
 const raisedBanners = `(${chosen(SAFETY.banner)} == 1) * ignoring (banner, trace_id, span_id) group_left (trace_id, span_id) ${SAFETY.trace.name}`;
 
 const banners = table(

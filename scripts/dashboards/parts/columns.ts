@@ -37,11 +37,8 @@ export const VARIANT = 'test_variant';
 /** In pixels, for the labels whose values are longer than their headings. */
 const LABEL_WIDTHS: Record<string, number | undefined> = {
   suite: 170,
-  scenario: 150,
   reason: 200,
   main_cause: 200,
-  banner: 170,
-  benchmark: 150,
   score: 150,
   platform: 140,
   test_variant: 210,

@@ -5,7 +5,7 @@ import { isFailure, isJudged, type Outcome, OUTCOMES } from '../../../src/model/
 export type Match = Record<string, string | readonly string[]>;
 
 const TARGET = 'job=~"$job",instance=~"$instance"';
-export const SCOPE = `${TARGET},suite=~"$suite",ref_kind=~"$ref_kind"`;
+const SCOPE = `${TARGET},suite=~"$suite",ref_kind=~"$ref_kind"`;
 
 export const JUDGED: Outcome[] = OUTCOMES.filter(isJudged);
 export const FAILURES: Outcome[] = OUTCOMES.filter(isFailure);

@@ -1,5 +1,6 @@
 /** Seeded synthetic runs, with the figures that they must give worked out from the reports alone. */
 import { junitCase, junitReport, junitSuite } from '../../support/junit.js';
+import { times } from '../../support/lists.js';
 import { iso, outputFolder, pilotReport, pilotTest } from '../../support/testpilot.js';
 
 export const SHARDS = 3;
@@ -13,15 +14,13 @@ export function seededRandom(seed) {
   };
 }
 
-const listOf = (length, make) => Array.from({ length }, (_, index) => make(index));
-
 function randomTests(random, prefix, at) {
-  return listOf(1 + random(5), (index) =>
+  return times(1 + random(5), (index) =>
     pilotTest(`${prefix}${index}`, {
       at,
       status: random(6) === 0 ? 3 : 2,
-      steps: listOf(1 + random(6), () => ({
-        actions: listOf(random(4), () => ({ name: 'left click', type: 'click', duration: '100ms' })),
+      steps: times(1 + random(6), () => ({
+        actions: times(random(4), () => ({ name: 'left click', type: 'click', duration: '100ms' })),
       })),
     }),
   );
@@ -46,7 +45,7 @@ function plainRun(random, name, at) {
 }
 
 function shardedRun(random, name, at) {
-  const shards = listOf(SHARDS, (shard) =>
+  const shards = times(SHARDS, (shard) =>
     pilotReport(`${name}-${shard}`, randomTests(random, `shard${shard}-`, at)),
   );
   const folders = shards.map((report, shard) => outputFolder(`sharded/${name}/shard-${shard}`, report));
@@ -54,7 +53,7 @@ function shardedRun(random, name, at) {
 }
 
 function junitRun(random, name, at) {
-  const fails = listOf(1 + random(8), () => random(6) === 0);
+  const fails = times(1 + random(8), () => random(6) === 0);
   const cases = fails.map((isFailed, index) =>
     junitCase(`case ${index}`, { time: '2' }, isFailed ? '<failure message="no"/>' : ''),
   );
@@ -72,7 +71,7 @@ function junitRun(random, name, at) {
 /** Runs of each kind in turn, a few milliseconds apart from `start` on. Files are in their writer's order. */
 export function randomRuns(random, count, start) {
   const kinds = [plainRun, shardedRun, junitRun];
-  return listOf(count, (index) => kinds[index % kinds.length](random, `run-${index}`, start + index));
+  return times(count, (index) => kinds[index % kinds.length](random, `run-${index}`, start + index));
 }
 
 export function expectedTotals(runs) {
@@ -108,5 +107,5 @@ export function totalsOn(metrics) {
 /** `count` whole TestPilot runs of one folder each, for tests that need no more than some results. */
 export function plainRuns(count, { seed = 1, start = Date.now(), prefix = 'run' } = {}) {
   const random = seededRandom(seed);
-  return listOf(count, (index) => plainRun(random, `${prefix}-${index}`, start + index));
+  return times(count, (index) => plainRun(random, `${prefix}-${index}`, start + index));
 }

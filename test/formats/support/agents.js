@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { CORPUS, describeShared } from '../../support/files.js';
 import { readPath } from '../../support/read.js';
 
-/** One test a file of a format's corpus, against the counts in its `expected.json`. */
+/** Checks each file of a format's corpus against the counts in its `expected.json`. */
 export function describeCorpus(format) {
   describeShared(`the ${format} corpus`, () => {
     it('gives the expected counts for every file', () => {

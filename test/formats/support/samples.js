@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { allureResult } from '../../support/allure.js';
-import { cucumberJson, cucumberMessages } from '../../support/cucumber.js';
+import { cucumberJson, cucumberMessages, ndjson } from '../../support/cucumber.js';
 import { tempDir, writeTree } from '../../support/files.js';
 import { sweepFiles } from '../../support/halos.js';
 import { junitCase, junitReport, junitSuite } from '../../support/junit.js';
@@ -15,7 +15,6 @@ import { pilotReport, pilotTest } from '../../support/testpilot.js';
 import { inspectLog, inspectSample, promptfooOutput, promptfooRow, second } from './agents.js';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
-const jsonLines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
 
 const WRITTEN_AT = new Date('2026-11-03T00:00:00Z');
 
@@ -38,14 +37,14 @@ export function samplesOf(title = TITLE) {
     junit: { 'junit.xml': junitReport(junitSuite(junitCase(title, {}, failure))) },
     ctrf: { 'ctrf.json': json(ctrfReport([{ name: title, status: 'passed', duration: 5 }])) },
     playwright: { 'results.json': json(playwrightReport([spec(title)])) },
-    'playwright-trace': { 'cart.zip/trace.trace': jsonLines(calls.flat()) },
+    'playwright-trace': { 'cart.zip/trace.trace': ndjson(calls.flat()) },
     robot: { 'output.xml': robotOutput(robotSuite('Cart', robotTest(title, keyword('Log')))) },
     trx: { 'results.trx': trxReport([trxResult(title)]) },
     midscene: { 'report.html': reportOf([dumpOf([tap('Pay')], { groupName: title })]) },
     promptfoo: { 'eval.json': json(promptfooOutput(rows)) },
-    'promptfoo lines': { 'eval.jsonl': jsonLines(rows) },
+    'promptfoo lines': { 'eval.jsonl': ndjson(rows) },
     allure: { 'a-result.json': json(allureResult(title, 0, { historyId: 'cart' })) },
-    cucumber: { 'messages.ndjson': jsonLines(cucumberMessages([{ name: title }])) },
+    cucumber: { 'messages.ndjson': ndjson(cucumberMessages([{ name: title }])) },
     'cucumber json': { 'cucumber.json': json(cucumberJson([{ name: title }])) },
     inspect: { 'log.json': json(inspectLog([inspectSample({ error: { message: title } })])) },
   };

@@ -18,7 +18,7 @@ export const ALLURE_COPIES = filesIn('formats/fixtures/allure');
 export const MESSAGES = filesIn('golden/fixtures/cucumber/input');
 export const CUCUMBER_COPIES = filesIn('formats/fixtures/cucumber');
 
-export const only = (files, name, as = name) => ({ [as]: files[name] });
+export const only = (files, name) => ({ [name]: files[name] });
 
 /** The counters that have moved, by outcome or by format. */
 export async function counted(service, label = 'outcome') {

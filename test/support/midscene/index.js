@@ -5,12 +5,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { TOOLS } from '../files.js';
 
 /** Where .ci/install puts it. It is too large to be a dev dependency. */
-const INSTALLED = join(
-  process.env.TESTRUN_TOOLS ?? join(import.meta.dirname, '../../../.tools'),
-  'midscene/node_modules',
-);
+const INSTALLED = join(TOOLS, 'midscene/node_modules');
 
 export const MODEL = 'stand-in-vl';
 const ROW_HEIGHT = 40;
