@@ -96,7 +96,7 @@ function suiteWarnings(ledger: Ledger, folders: readonly Folder[], activeSince: 
     const folder = folders.find(({ covers }) => covers(newest?.path ?? ''))?.entry.path ?? '';
     return (
       `The results in ${folder} were recorded as suite "${old}", which is now "${today}". They are recorded again, and both ` +
-      `names can alert. To carry the history over, run: testrun-exporter admin rename-suite ${JSON.stringify(old)} ${JSON.stringify(today)}`
+      `names can alert. To carry the history over, run this with the exporter's --config or --state-dir: testrun-exporter admin rename-suite ${JSON.stringify(old)} ${JSON.stringify(today)}`
     );
   });
   const renamed = folders.flatMap(({ entry: { path, suite, pathPattern } }) => {

@@ -7,9 +7,10 @@ import {
   type ScopeLabels,
   type Suite,
 } from '../ledger/index.js';
-import { fingerprintOf, type Group, isResultOf, type Test, type Work } from '../model/index.js';
+import { fingerprintOf, type Group, type Test, type Work } from '../model/index.js';
 import { attemptKeysIn } from './attempt-keys.js';
 import type { PackedSubmission, PackedTest } from './packed-submission.js';
+import { abandonedFinder } from './running-tests.js';
 import { customLabelsOf, keyUnder, labelSetsOf } from './scope-keys.js';
 import { isFolded } from './scopes.js';
 import type { Submission } from './submission.js';
@@ -81,13 +82,16 @@ function* matchRun(run: PackedRun, { ledger, suite, part, pack }: MatchContext):
     else if (attemptKeysOf && test.outcome !== 'passed') corrections.push(pack(test));
     yield;
   }
-  const abandoned = part ? ledger.tests.abandonedIn(part.runId) : [];
-  // A test that was abandoned may have had no start time then, and so another key.
-  const tests = yield* match([...run.tests, ...corrections], (test) => {
-    const found = find(test, test.attemptKeys);
-    const earlier = found ? undefined : abandoned.find(({ description }) => isResultOf(description, test));
-    return earlier ? ledger.results.byKey(earlier.key) : found;
-  });
+  const findAbandoned =
+    part &&
+    abandonedFinder(ledger, part.runId, run, (test) => {
+      const found = find(test);
+      return typeof found === 'object' ? found.id : undefined;
+    });
+  const tests = yield* match(
+    [...run.tests, ...corrections],
+    (test) => find(test, test.attemptKeys) ?? findAbandoned?.(test),
+  );
   return { tests, groups: yield* match(run.groups ?? [], (group) => find(group)), pending };
 }
 

@@ -154,7 +154,7 @@ export class Pipeline {
     return this.ledgerLock.run(read);
   }
 
-  /** Looks at every folder now, without waiting for an event or the next sweep. */
+  /** Looks at every folder now, so that a test need not wait for an event or the next sweep. */
   async sweep(): Promise<void> {
     await this.sweepFolders();
     await this.tick();

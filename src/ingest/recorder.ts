@@ -11,6 +11,7 @@ import { closeRun, summarise } from './run-closing.js';
 import { findPart, findRun, openRun, partKeyOf, sharedIdOf, wasPlacedOtherwise } from './run-finder.js';
 import { isWhole, mergeHeader, timeoutOf, updatePart } from './run-parts.js';
 import { queueContinuationRoots } from './run-trace.js';
+import { numberTrials } from './running-tests.js';
 import { isFolded, scopeFor, type ScopeLimits } from './scopes.js';
 import type { Submission } from './submission.js';
 import { Twins } from './twins.js';
@@ -212,11 +213,16 @@ export class Recorder {
       writer.addTest(test, { partId, group: groupSpans.get(test.group) });
       yield;
     }
-    for (const test of pending) {
-      if (isPiecemeal(submission)) {
+    if (isPiecemeal(submission)) {
+      for (const test of pending) {
         if (!hold(this.ledger, writer, { test, partId }, submission)) raise(edit, 'totals');
-      } else if (run.closedAt === null) this.ledger.pending.set(run.id, partId, test);
-      yield;
+        yield;
+      }
+    } else if (run.closedAt === null) {
+      for (const { test, trial } of numberTrials(pending, submission.run)) {
+        this.ledger.pending.set(run.id, partId, test, trial);
+        yield;
+      }
     }
     yield* writer.queueTestSpans();
   }

@@ -140,12 +140,10 @@ export class ResultWriter {
 
   revise({ result: given, fingerprint, stored }: KnownMatch<PackedTest | Group>): void {
     const result = 'id' in given ? given : packResult(given, { fingerprint, endTime: endOf(given) });
-    this.ledger.results.add(
-      this.suite.id,
-      this.arrivalOfRevision(stored),
-      { result, key: stored.key },
-      stored.id,
-    );
+    const { results } = this.ledger;
+    const entry = { result, key: stored.key };
+    const { id } = results.add(this.suite.id, this.arrivalOfRevision(stored), entry, stored.id);
+    results.addAlias(ledgerKeyOf(this.suite.name, result.key), id);
     countRevision(this.tally);
   }
 

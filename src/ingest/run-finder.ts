@@ -99,7 +99,6 @@ export function openRun(
     key,
     suiteId: suite.id,
     scopeId: scope.id,
-    firstScopeId: scope.id,
     batch,
     branch: run.ci?.branch ?? null,
     commit: run.ci?.commit ?? null,

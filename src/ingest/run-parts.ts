@@ -95,7 +95,7 @@ export function isWhole(run: RunRecord, parts: PartsOverview): boolean {
 /** What keeps a run open, in words that follow "it waits for". */
 export function awaitedBy(ledger: Ledger, run: RunRecord): string {
   const parts = ledger.parts.overviewOf(run.id);
-  const running = ledger.db.count('pending_tests WHERE run_id = ?', run.id);
+  const running = ledger.pending.ofRun(run.id).length;
   const total = run.header.shard?.total;
   const reports = parts.unfinished === 1 ? 'a report' : `${parts.unfinished} reports`;
   const awaited = [

@@ -12,7 +12,6 @@ import {
   WRITTEN_TOGETHER_MS,
 } from '../formats/support/twins.js';
 import { canonical, type Ledger, ledgerKeyOf, type RunRecord, type Suite } from '../ledger/index.js';
-import { IS_TEST } from '../ledger/tests.js';
 import { type FormatName, isFailure, keyOf, type RunHeader, type Test } from '../model/index.js';
 import type { MatchedReport } from './matching.js';
 import type { PackedSubmission } from './packed-submission.js';
@@ -185,7 +184,7 @@ export class Twins {
     if (known) return known;
     const { tests, pending } = this.ledger;
     const recorded = tests
-      .select(`WHERE results.run_id = ? AND ${IS_TEST}`, id)
+      .ofRun(id)
       .map(({ description: { name, platform }, outcome, flaky }) => ({ name, platform, outcome, flaky }));
     const finder = new TwinFinder([...recorded, ...pending.ofRun(id).map(({ test }) => test)]);
     if (this.finders.size >= MOST_FINDERS) this.finders.clear();

@@ -1,5 +1,5 @@
 import type { Database } from './database.js';
-import { FIRST_FAILURE } from './packing.js';
+import { FIRST_FAILURE, packFigures } from './packing.js';
 import type { TestFigures } from './records.js';
 
 /** As the schema's index has it, and then failures alone. */
@@ -61,8 +61,7 @@ export class FailureStore {
   }
 
   setFigures(id: number, figures: TestFigures): void {
-    const text = JSON.stringify(figures);
-    const sql = 'UPDATE results SET cause = ?, summary = ? WHERE id = ?';
-    this.db.run(sql, figures.cause?.id ?? null, text === '{}' ? null : text, id);
+    const { cause, summary } = packFigures(figures);
+    this.db.run('UPDATE results SET cause = ?, summary = ? WHERE id = ?', cause, summary, id);
   }
 }

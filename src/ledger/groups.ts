@@ -1,6 +1,6 @@
 import type { Group } from '../model/index.js';
 import type { Database } from './database.js';
-import { bytesOf, KIND, unpackResult } from './packing.js';
+import { bytesOf, isDigest, KIND, unpackResult } from './packing.js';
 import type { StoredGroup, UntrustedClips } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -25,7 +25,7 @@ export class GroupStore {
   constructor(private readonly db: Database) {}
 
   byKey(key: string): StoredGroup | undefined {
-    if (!/^[\da-f]{32}$/.test(key)) return undefined;
+    if (!isDigest(key)) return undefined;
     const clause = `WHERE results.id = (SELECT result_id FROM keys WHERE key = ?) AND ${IS_GROUP}`;
     return this.select(clause, bytesOf(key))[0];
   }

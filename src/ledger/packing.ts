@@ -80,9 +80,13 @@ export function bytesOf(hex: string): Buffer {
   return Buffer.from(hex, 'hex');
 }
 
+export function isDigest(key: string): boolean {
+  return /^[\da-f]{32}$/.test(key);
+}
+
 /** A format's key is nearly always a digest, which takes half the room as bytes. */
 export function packKey(key: string): Buffer | string {
-  return /^[\da-f]{32}$/.test(key) ? bytesOf(key) : key;
+  return isDigest(key) ? bytesOf(key) : key;
 }
 
 export function unpackKey(key: Buffer | string): string {
@@ -117,13 +121,18 @@ function groupCaseKeyOf({ name, scenario }: Group): string {
   return scenario ? idOf('scenario', scenario.name) : idOf('group', name);
 }
 
+export function packFigures(figures: TestFigures = {}): Pick<PackedResult, 'cause' | 'summary'> {
+  const text = JSON.stringify(figures);
+  return { cause: figures.cause?.id ?? null, summary: text === '{}' ? null : text };
+}
+
 export function packResult(
   result: Test | Group,
   { fingerprint, endTime, figures }: { fingerprint: string; endTime: number; figures?: TestFigures },
 ): PackedResult {
   const isTest = 'id' in result;
   const { description, detail, body } = packPieces(result);
-  const summary = JSON.stringify(figures ?? {});
+  const { cause, summary } = packFigures(figures);
   return {
     kind: kindOf(result),
     key: result.key,
@@ -136,8 +145,8 @@ export function packResult(
     durationMs: result.durationMs,
     endTime,
     fingerprint,
-    cause: figures?.cause?.id ?? null,
-    summary: summary === '{}' ? null : summary,
+    cause,
+    summary,
     description,
     detail,
     body,

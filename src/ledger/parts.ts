@@ -19,7 +19,7 @@ export class PartStore {
 
   save(part: PartRecord): void {
     this.db.run(
-      `UPDATE parts SET shard = @shard, completion = @completion, outcome = @outcome, start_time = @startTime, end_time = @endTime,
+      `UPDATE parts SET completion = @completion, outcome = @outcome, start_time = @startTime, end_time = @endTime,
          timing = @timing WHERE id = @id`,
       part,
     );

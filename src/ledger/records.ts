@@ -127,8 +127,6 @@ export interface RunRecord {
   suiteId: number;
   /** Whose history it is part of. That changes with the labels of its folder. */
   scopeId: number;
-  /** Where it was counted. */
-  firstScopeId: number;
   batch: string | null;
   branch: string | null;
   commit: string | null;

@@ -22,7 +22,10 @@ export function removeResults(
      FROM json_each(?) CROSS JOIN results ON results.id = value CROSS JOIN arrivals ON arrivals.id = arrival_id`,
     list,
   );
-  for (const row of rows) if (!row.isReplaced) results.markRemoved(keyOfRow(row), removal);
+  for (const row of rows) {
+    if (!row.isReplaced) results.markRemoved(keyOfRow(row), removal);
+    if (row.key) results.removeAlias(keyOfRow({ ...row, key: '' }), row.id, removal);
+  }
   db.run('DELETE FROM details WHERE result_id IN (SELECT value FROM json_each(?))', list);
   db.run('DELETE FROM results WHERE id IN (SELECT value FROM json_each(?))', list);
   cases.prune(rows);

@@ -19,7 +19,6 @@ export interface ResultRow extends StoredPieces {
   root: string | null;
   recordedAt: number;
   endTime: number;
-  isAbandoned: number;
   isRevision: number;
   hasLostDetail: number;
   summary: string | null;
@@ -33,7 +32,7 @@ function selectRows(body: string, detail: string): string {
       own_key AS ownKey, lower(hex(results.key)) AS key, suite, lower(hex(trace_id)) AS traceId,
       lower(hex(root_span_id)) AS rootSpanId, lower(hex(parent_span_id)) AS parentSpanId,
       is_trace_per_test AS isTracePerTest, root, recorded_at AS recordedAt, results.outcome, is_flaky AS isFlaky,
-      is_abandoned AS isAbandoned, replaces IS NOT NULL AS isRevision,
+      replaces IS NOT NULL AS isRevision,
       has_detail AND result_id IS NULL AS hasLostDetail, results.start_time AS startTime, duration_ms AS durationMs,
       ${END_TIME} AS endTime, results.summary, descriptions.body AS description, ${body} AS body, ${detail} AS detail
     FROM results CROSS JOIN arrivals ON arrivals.id = arrival_id CROSS JOIN descriptions ON descriptions.id = description_id

@@ -43,7 +43,7 @@ export function ledgerKeyOf(suiteName: string, ownKey: string): string {
 }
 
 const SELECT_KNOWN = `
-  SELECT results.id, results.run_id AS runId, part_id AS partId, runs.scope_id AS scopeId,
+  SELECT results.id, lower(hex(results.key)) AS key, results.run_id AS runId, part_id AS partId, runs.scope_id AS scopeId,
     lower(hex(fingerprint)) AS fingerprint, lower(hex(trace_id)) AS traceId,
     coalesce(arrivals.path, parts.path) AS path, written_at AS writtenAt
   FROM results JOIN arrivals ON arrivals.id = arrival_id JOIN parts ON parts.id = part_id
@@ -75,7 +75,9 @@ export class ResultStore {
     );
     if (!row) return undefined;
     if (row.id === null) return row.isForgotten ? 'forgotten' : 'expired';
-    return { ...(this.db.get(SELECT_KNOWN, row.id) as KnownResult), key };
+    const version = this.db.get(SELECT_KNOWN, row.id) as KnownResult;
+    // An alias stays with the version that brought it, which names the result's first key.
+    return version.key === '' || version.key === key ? { ...version, key } : this.byKey(version.key);
   }
 
   /** Every version of a run's results, with the keys that their format gave them. */
@@ -142,7 +144,8 @@ export class ResultStore {
       caseId,
       descriptionId,
       packKey(result.key),
-      key === impliedKey ? null : key,
+      // Half a surrogate pair does not come back from SQLite as it was written.
+      key === impliedKey && result.key.isWellFormed() ? null : key,
       result.fingerprint,
       entry.parentSpanId ?? null,
       result.outcome === undefined ? null : OUTCOMES.indexOf(result.outcome),
@@ -164,6 +167,16 @@ export class ResultStore {
       this.db.run('UPDATE keys SET result_id = ? WHERE key = ?', id, bytesOf(key));
     }
     return { id, key, bytes: description.length + (detail?.length ?? 0) + (body?.length ?? 0) };
+  }
+
+  /** A revision keeps its result's first key. If it came with another, it has to be known by that too. */
+  addAlias(key: string, versionId: number): void {
+    this.db.run('INSERT OR IGNORE INTO keys VALUES (unhex(?), ?, 0)', key, versionId);
+  }
+
+  removeAlias(key: string, versionId: number, removal: Removal): void {
+    const sql = 'UPDATE keys SET result_id = NULL, is_forgotten = ? WHERE key = unhex(?) AND result_id = ?';
+    this.db.run(sql, Number(removal === 'forgotten'), key, versionId);
   }
 
   /** Marks a key, of a result or a report, as one that must not count again. */

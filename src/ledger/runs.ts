@@ -10,7 +10,7 @@ type RunRow = Omit<RunRecord, 'hasFailed' | 'header' | 'trace' | 'summary'> & {
 };
 
 const SELECT_RUNS = `
-  SELECT id, key, suite_id AS suiteId, scope_id AS scopeId, first_scope_id AS firstScopeId, batch, branch,
+  SELECT id, key, suite_id AS suiteId, scope_id AS scopeId, batch, branch,
     commit_id AS "commit", start_time AS startTime, end_time AS endTime, outcome, closed_at AS closedAt,
     active_at AS activeAt, closes_after AS closesAfter, has_failed AS hasFailed, header, trace, summary
   FROM runs`;
@@ -62,7 +62,7 @@ export class RunStore {
 
   add(run: Omit<RunRecord, 'id'>): RunRecord {
     const id = this.db.run(
-      `INSERT INTO runs VALUES (NULL, @key, @suiteId, @scopeId, @firstScopeId, @batch, @branch, @commit, @startTime, @endTime, @outcome, @closedAt,
+      `INSERT INTO runs VALUES (NULL, @key, @suiteId, @scopeId, @scopeId, @batch, @branch, @commit, @startTime, @endTime, @outcome, @closedAt,
          @activeAt, @closesAfter, @hasFailed, @header, @trace, @summary, 0, 0, 0)`,
       toRow(run),
     );
@@ -151,8 +151,7 @@ export class RunStore {
   /** A scrape must go on working when the state is damaged, to say so. It then gets the last count. */
   countOpen(): number {
     try {
-      const sql = 'SELECT count(*) AS count FROM runs WHERE closed_at IS NULL';
-      this.openCount = this.db.get<{ count: number }>(sql)?.count ?? 0;
+      this.openCount = this.db.count('runs WHERE closed_at IS NULL');
     } catch (error) {
       if (!isStorageError(error)) throw error;
     }
@@ -214,7 +213,7 @@ export class RunStore {
 
   /** When a scope's runs ended, in order. */
   endTimesIn(scopeId: number, until: number): number[] {
-    const sql = 'SELECT end_time AS endTime FROM runs WHERE scope_id = ? AND end_time <= ? ORDER BY end_time';
-    return this.db.all<{ endTime: number }>(sql, scopeId, until).map(({ endTime }) => endTime);
+    const sql = 'SELECT end_time FROM runs WHERE scope_id = ? AND end_time <= ? ORDER BY end_time';
+    return this.db.column(sql, scopeId, until);
   }
 }

@@ -63,8 +63,8 @@ export const SCHEMA = `
   CREATE TABLE moves (run_id INTEGER NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (run_id, old, new));
 
   CREATE TABLE pending_tests (
-    run_id INTEGER NOT NULL, case_key TEXT NOT NULL, part_id INTEGER NOT NULL, body TEXT NOT NULL,
-    PRIMARY KEY (run_id, case_key)
+    run_id INTEGER NOT NULL, case_key TEXT NOT NULL, trial INTEGER NOT NULL, part_id INTEGER NOT NULL,
+    body TEXT NOT NULL, PRIMARY KEY (run_id, case_key, trial)
   );
 
   CREATE TABLE cases (

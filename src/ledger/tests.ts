@@ -1,7 +1,7 @@
 import type { Outcome, Test } from '../model/index.js';
 import type { Database } from './database.js';
 import { parseStored } from './errors.js';
-import { bytesOf, KIND, outcomeOf, PASSED, unpackResult } from './packing.js';
+import { bytesOf, isDigest, KIND, outcomeOf, PASSED, unpackResult } from './packing.js';
 import type { TestDescription, TestFigures, TestRecord } from './records.js';
 import { END_TIME, recordOf, type ResultRow, SELECT_RESULTS, SELECT_WHOLE_RESULTS } from './result-rows.js';
 
@@ -64,7 +64,7 @@ export class TestStore {
   }
 
   byKey(key: string): TestRecord | undefined {
-    if (!/^[\da-f]{32}$/.test(key)) return undefined;
+    if (!isDigest(key)) return undefined;
     const clause = `WHERE results.id = (SELECT result_id FROM keys WHERE key = ?) AND ${IS_TEST}`;
     return this.select(clause, bytesOf(key))[0];
   }
@@ -74,6 +74,10 @@ export class TestStore {
     const row = this.db.get<ResultRow>(`${SELECT_WHOLE_RESULTS} WHERE results.id = ?`, id);
     if (!row) throw new Error(`The ledger has no test ${id}`);
     return unpackResult(row) as Test;
+  }
+
+  ofRun(runId: number): TestRecord[] {
+    return this.select(`WHERE results.run_id = ? AND ${IS_TEST}`, runId);
   }
 
   /** In the order they were recorded. */

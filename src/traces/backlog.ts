@@ -83,8 +83,7 @@ export class Backlog {
   take(size: number): PendingRange | undefined {
     const from = this.state.position;
     if (from >= this.outbox.head) return undefined;
-    const boundary = this.outbox.entryStart(from + size);
-    const range = pendingRange({ from, to: boundary > from ? boundary : from + size });
+    const range = pendingRange({ from, to: this.endWithin(from, size) });
     this.state.position = range.to;
     this.ranges.push(range);
     return range;
@@ -155,9 +154,7 @@ export class Backlog {
 
   /** Leaves at most `size` spans in a range, and returns it. What was set aside may be many requests' worth. */
   limit(range: PendingRange, size: number): PendingRange {
-    if (spanCountOf(range) <= size) return range;
-    const boundary = this.outbox.entryStart(range.from + size);
-    return this.cut(range, boundary > range.from ? boundary : range.from + size);
+    return spanCountOf(range) <= size ? range : this.cut(range, this.endWithin(range.from, size));
   }
 
   /** Joins neighbours that have each failed, up to `size`, so that a long fault does not leave a range a result. */
@@ -198,6 +195,11 @@ export class Backlog {
   private offerAgain(range: SpanRange, { settings, sent }: DestinationState): PendingRange {
     const isLoneResult = sent > 0 && this.outbox.entryEnd(range.from) >= range.to;
     return pendingRange(range, isDigestOfFirstRelease(settings) && !isLoneResult ? 'new' : 'suspect', true);
+  }
+
+  private endWithin(from: number, size: number): number {
+    const boundary = this.outbox.entryStart(from + size);
+    return boundary > from ? boundary : from + size;
   }
 
   /** Returns the first part. */

@@ -1,7 +1,7 @@
 import { type HrTime, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
 import type { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { Resource } from '@opentelemetry/resources';
-import { lazyPackage } from '../model/index.js';
+import { entryOf, lazyPackage } from '../model/index.js';
 import { resourceOf, SCOPE_NAME, type Span, type SpanOptions } from './span.js';
 
 const transformer = lazyPackage<typeof import('@opentelemetry/otlp-transformer')>(
@@ -26,9 +26,9 @@ export function readableSpans(spans: readonly Span[], options: SpanOptions): Rea
   const instrumentationScope = { name: SCOPE_NAME, version: options.version };
   const resources = new Map<string, Resource>();
   return spans.map((span) => {
-    const resource =
-      resources.get(span.suite) ?? sdkResources().resourceFromAttributes(resourceOf(span.suite, options));
-    resources.set(span.suite, resource);
+    const resource = entryOf(resources, span.suite, () =>
+      sdkResources().resourceFromAttributes(resourceOf(span.suite, options)),
+    );
     const context = contextOf(span.traceId, span.spanId);
     const { errorMessage, parentSpanId } = span;
     return {

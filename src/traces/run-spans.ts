@@ -3,6 +3,7 @@ import {
   type Attributes,
   type Ci,
   countOf,
+  countOutcomes,
   endOf,
   type Group,
   type Outcome,
@@ -41,7 +42,7 @@ function setSummary(attributes: Attributes, { tests, flaky, cache }: RunSummary)
 
 function explain({ explanation, summary, outcome }: RunDocument): string | undefined {
   if (!summary || outcome === 'passed') return explanation;
-  const total = Object.values(summary.tests).reduce((sum, count) => sum + count, 0);
+  const total = countOutcomes(summary.tests);
   const counts = OUTCOMES.filter((each) => each !== 'passed' && summary.tests[each] > 0)
     .reverse()
     .map((each) => `${summary.tests[each]} ${each}`);

@@ -7,8 +7,8 @@ import { glanceAt } from '../../src/ingest/reading/glance.js';
 import { tempDir, writeTree } from '../support/files.js';
 import { attempt, playwrightReport, spec, T0 } from '../support/playwright.js';
 import { HOUR, startService } from '../support/service.js';
+import { iso } from '../support/testpilot.js';
 
-const iso = (time) => new Date(time).toISOString();
 const LOCAL = new Date(2026, 2, 2, 10).getTime();
 const LONG_CONFIG = { metadata: { gitDiff: '+ createdAt: 2020-01-01T00:00:00Z\n'.repeat(1500) } };
 const longReport = JSON.stringify(playwrightReport([spec('pays')], { config: LONG_CONFIG }));

@@ -14,7 +14,9 @@ const WAIT_MS = { exporter: 100, admin: 60_000 };
 
 function noStateError(directory: string): StateError {
   const path = join(directory, STATE_FILE);
-  return new StateError(`There is no readable state at ${path}. Run "serve" with this state folder first.`);
+  return new StateError(
+    `There is no readable state at ${path}. Give the --config or --state-dir that "serve" runs with.`,
+  );
 }
 
 function storedVersion(directory: string): number {

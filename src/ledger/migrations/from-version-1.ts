@@ -1,13 +1,5 @@
 /** Version 1 kept each result as a JSON document, with a row that named its newest version. It is attached as `old`. */
-import {
-  caseKeyOf,
-  fingerprintOf,
-  type Group,
-  keyOf,
-  type Outcome,
-  spanIdOf,
-  type Test,
-} from '../../model/index.js';
+import { fingerprintOf, type Group, keyOf, type Outcome, spanIdOf, type Test } from '../../model/index.js';
 import { parseStored } from '../errors.js';
 import type { Ledger } from '../ledger.js';
 import { packResult } from '../packing.js';
@@ -175,12 +167,10 @@ class Replay {
   }
 }
 
-function copyPendingTests({ db }: Ledger): void {
+function copyPendingTests({ db, pending }: Ledger): void {
   const sql = 'SELECT run_id, part_id, body FROM old.pending_tests';
-  for (const [runId, partId, body] of db.tuples<[number, number, string]>(sql)) {
-    const caseKey = caseKeyOf(parseStored(body) as Test);
-    db.run('INSERT OR REPLACE INTO pending_tests VALUES (?, ?, ?, ?)', runId, caseKey, partId, body);
-  }
+  for (const [runId, partId, body] of db.tuples<[number, number, string]>(sql))
+    pending.set(runId, partId, parseStored(body) as Test);
 }
 
 function markUntrustedClips({ db, groups }: Ledger): void {
