@@ -8,6 +8,7 @@ import {
   worstOutcome,
 } from '../model/index.js';
 import type { Folder, Format, ReadContext, Reading } from './format.js';
+import { attemptsOf } from './support/outline.js';
 import type { SourceFile } from './support/source-file.js';
 import { whyUnread } from './unread.js';
 
@@ -26,7 +27,7 @@ function countSpans(node: Pick<Step, 'steps' | 'actions'>, depth: number): numbe
 }
 
 function checkTest(test: Test): void {
-  const spans = [test, ...(test.otherAttempts ?? [])].reduce((sum, node) => sum + countSpans(node, 0), 0);
+  const spans = attemptsOf(test).reduce((sum, node) => sum + countSpans(node, 0), 0);
   if (spans > LIMITS.spansPerTest) {
     throw new UnreadableError('too_large', `it has more than ${LIMITS.spansPerTest} steps and actions`);
   }

@@ -189,6 +189,31 @@ describe('the JSON report', () => {
     ]);
   });
 
+  describe.each(['failed', 'hook_error'])('of behave, where a hook shows only as the status %s', (status) => {
+    const location = 'features/cart.feature:1';
+    const featureOf = (...steps) => {
+      const scenarios = steps.map((step, index) => ({ name: `s${index}`, line: index + 2, steps: [step] }));
+      return { ...cucumberJson(scenarios, { location })[0], name: 'Cart', status };
+    };
+
+    it('fails a scenario whose steps passed or never ran', () => {
+      const feature = featureOf(jsonStep('I pay'), { keyword: 'Given', name: 'I pay' }, jsonStep('I pay'));
+      for (const element of feature.elements.slice(0, 2)) element.status = status;
+      const failed = { outcome: 'failed', reason: 'error', explanation: 'A hook of the scenario failed.' };
+      const run = runOf({ report: [feature] });
+      expect(run.tests).toMatchObject([failed, failed, { outcome: 'passed' }]);
+      expect(run.outcome).toBeUndefined();
+    });
+
+    it('makes the run errored for a feature, also one that lists no scenario', () => {
+      const errored = { outcome: 'errored', explanation: 'A hook of the feature "Cart" failed.' };
+      const { elements, ...unopened } = featureOf();
+      expect(runOf({ report: [featureOf(jsonStep('I pay'))] })).toMatchObject(errored);
+      expect(runOf({ report: [unopened] })).toMatchObject({ ...errored, tests: [] });
+      expect(runOf({ report: [featureOf(jsonStep('I pay', 'failed'))] }).outcome).toBeUndefined();
+    });
+  });
+
   it('folds a scenario that is repeated after it failed', () => {
     const report = cucumberJson([
       { name: 'a', line: 3, steps: [jsonStep('I pay', 'failed')] },

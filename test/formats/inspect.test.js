@@ -278,3 +278,10 @@ it('gives each solver of a task a history of its own', () => {
   const idWith = (solver) => runOf(log([sample()], { eval: { ...log([]).eval, solver } })).tests[0].id;
   expect(idWith('react')).not.toBe(idWith('basic_agent'));
 });
+
+it('gives a list of full marks a mean of exactly 1', () => {
+  expect(testOf({ scores: { s: { value: { a: [1, 1, 1, 1, 1, 1], b: 0 } } } })).toMatchObject({
+    reason: 'incorrect',
+    scores: [{ value: 1 }, { value: 0 }],
+  });
+});

@@ -26,6 +26,20 @@ describe('one Playwright run in several files', () => {
     expect(readFiles(files)).toMatchObject({ runs: [{ format, tests: [test] }], problems: [] });
   });
 
+  it.each([
+    ['a test', '<testcase name="adds" time="0.003"><failure message="boom"/></testcase>'],
+    ['a suite', '<testcase name="adds" time="0.003"/><error message="afterAll failed"/>'],
+  ])('is not joined by a file in which %s failed, where its own tests all passed', (_, content) => {
+    const xml = (inner) =>
+      `<testsuite name="cart" timestamp="${new Date(T0).toISOString()}">${inner}</testsuite>`;
+    const tests = [{ name: 'adds', status: 'passed', duration: 3 }];
+    const summary = { tests: 1, passed: 1, start: T0, stop: T0 + 1000 };
+    const report = { reportFormat: 'CTRF', results: { tool: { name: 'jest' }, summary, tests } };
+    const beside = (inner) => formatsIn({ 'ctrf.json': report, 'junit.xml': xml(inner) });
+    expect(beside('<testcase name="adds" time="0.003"/>')).toEqual(['ctrf']);
+    expect(beside(content)).toEqual(['ctrf', 'junit']);
+  });
+
   it("does not count the HTML report's copy of a trace", () => {
     expect(formatsIn({ ...json, 'playwright-report/data/0a1b.zip': contentOf(trace) })).toEqual([
       'playwright',

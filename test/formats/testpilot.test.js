@@ -174,3 +174,18 @@ describe('bad input', () => {
     );
   });
 });
+
+it("does not take another tool's suite that failed to load for a copy of its report", () => {
+  const { runs } = readFiles({
+    'report.json': pilotReport('r', [pilotTest('a')]),
+    'unit.xml': '<testsuite name="unit" tests="0" errors="1"><error message="cannot load"/></testsuite>',
+  });
+  expect(runs.find(({ format }) => format === 'junit')).toMatchObject({ outcome: 'failed' });
+});
+
+it('names 20 faults of a report, and counts the rest', () => {
+  const { problems } = readReport(
+    Array.from({ length: 50 }, (_, n) => pilotTest(`t${n}`, { duration: 'soon' })),
+  );
+  expect([problems.length, problems.at(-1).message]).toEqual([21, 'and 30 more problems']);
+});

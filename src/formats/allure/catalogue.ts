@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { entryOf, groupBy, isFailure } from '../../model/index.js';
 import type { Folder, FolderEntry } from '../format.js';
-import type { SourceFile } from '../support/source-file.js';
+import { type SourceFile, versionOf } from '../support/source-file.js';
 import { TwinFinder } from '../support/twins.js';
 import { type Container, type Entry, entryOfFile, isLikely, type Result } from './entry.js';
 import { decidingOf, type Execution, type FolderRun, runsOf } from './runs.js';
@@ -13,10 +13,6 @@ const MOST_REMEMBERED = 50_000;
 export interface Place {
   run: FolderRun;
   execution?: Execution;
-}
-
-function versionOf({ size, mtimeMs }: SourceFile): string {
-  return `${size}:${mtimeMs}`;
 }
 
 /** The folder's files as runs. */

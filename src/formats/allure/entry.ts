@@ -10,7 +10,7 @@ import {
   asText,
   type JsonObject,
 } from '../support/json.js';
-import { isMeantAsJson } from '../support/meant-as-json.js';
+import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { FUNCTION_ATTRIBUTE, type TestSketch } from '../support/twins.js';
 import { attributesOf } from '../support/values.js';
@@ -91,8 +91,7 @@ function looksLikeAllure(file: SourceFile): boolean {
 }
 
 export function recognise(file: SourceFile): Recognition {
-  if (isByproduct(file) || looksLikeAllure(file)) return 'yes';
-  return isMeantAsJson(file) ? 'maybe' : 'no';
+  return isByproduct(file) ? 'yes' : recogniseJson(file, looksLikeAllure);
 }
 
 /** Whether a neighbour is worth parsing, to see if it is one of ours. */

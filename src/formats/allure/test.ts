@@ -2,9 +2,11 @@ import { type Artifact, type Attempt, idOf, isFailure, keyOf, type Test } from '
 import {
   type Annotation,
   annotationsOfTags,
-  issuesIn,
+  bareTags,
   ISSUES_ATTRIBUTE,
+  issuesIn,
   ownerIn,
+  TAGS_ATTRIBUTE,
 } from '../support/annotations.js';
 import { conceal } from '../support/conceal.js';
 import { asNumber, asObjects, asText, type JsonObject } from '../support/json.js';
@@ -136,7 +138,7 @@ export function readTest(deciding: RawAttempt, others: RawAttempt[], directory: 
     attributes: attributesOf({
       [FUNCTION_ATTRIBUTE]: methodOf(raw),
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
-      'testrun.test.tags': someOf(tags.map((tag) => tag.replace(/^@/, ''))),
+      [TAGS_ATTRIBUTE]: bareTags(tags),
       'testrun.test.severity': labelValueOf(raw, 'severity'),
     }),
   };

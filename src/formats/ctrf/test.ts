@@ -11,9 +11,11 @@ import {
 import {
   type Annotation,
   annotationsOfTags,
-  issuesIn,
+  bareTags,
   ISSUES_ATTRIBUTE,
+  issuesIn,
   ownerIn,
+  TAGS_ATTRIBUTE,
 } from '../support/annotations.js';
 import { attachmentsOf } from '../support/attachments.js';
 import {
@@ -177,7 +179,7 @@ export function readTest(raw: JsonObject, report: ReportContext, fault: (cause: 
       'code.file.path': asText(raw.filePath ?? raw.file_path),
       'code.line.number': asCount(raw.line),
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
-      'testrun.test.tags': someOf(asArray(raw.tags).map((tag) => asText(tag)?.replace(/^@/, ''))),
+      [TAGS_ATTRIBUTE]: bareTags(asArray(raw.tags)),
     }),
   };
 }

@@ -29,9 +29,20 @@ export function looksLikeJsonReport(file: SourceFile): boolean {
   return isMeantAsJson(file) && OWN_HEAD.every((sign) => sign.test(file.head()));
 }
 
+/** behave gives features and scenarios a status of their own, and a failed hook shows nowhere else. */
+function saysFailed({ status }: JsonObject): boolean {
+  return status === 'failed' || status === 'error' || status === 'hook_error' || status === 'cleanup_error';
+}
+
+function hasFailedOutsideScenarios(feature: JsonObject): boolean {
+  const hasFailed = (element: JsonObject): boolean =>
+    saysFailed(element) || asObjects(element.steps).some(({ result }) => saysFailed(asObject(result) ?? {}));
+  return saysFailed(feature) && !asObjects(feature.elements).some(hasFailed);
+}
+
 function isFeature(feature: JsonObject): boolean {
   return (
-    'elements' in feature &&
+    ('elements' in feature || saysFailed(feature)) &&
     'keyword' in feature &&
     ('uri' in feature || 'location' in feature || 'name' in feature)
   );
@@ -100,6 +111,7 @@ function elementOf(raw: JsonObject, background: JsonObject | undefined, feature:
         roundToMicroseconds(steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0)),
       ),
       steps,
+      hasFailed: saysFailed(raw),
       logs: asObjects(raw.steps).flatMap(({ output }) => textsOf(asArray(output))),
     },
   };
@@ -127,7 +139,8 @@ function executionsOf(feature: JsonObject, number: number, losses: Losses): Elem
     const attempts =
       (earlier && identityOf(earlier) === identityOf(element.scenario) && failedAt.get(line)) || [];
     if (attempts.push(element) === 1) executions.push(attempts);
-    if (line !== undefined && element.attempt.steps.some(({ status }) => status === 'failed'))
+    const { hasFailed, steps } = element.attempt;
+    if (line !== undefined && (hasFailed || steps.some(({ status }) => status === 'failed')))
       failedAt.set(line, attempts);
     else failedAt.delete(line);
   }
@@ -167,11 +180,13 @@ export function readJsonReport(file: SourceFile): Reading | undefined {
     const own = elements.map(({ attempt }) => attempt);
     return scenario ? testOf(scenario, occurrenceOf(identityOf(scenario)), own, key) : [];
   });
+  const broken = asObjects(features).find(hasFailedOutsideScenarios);
   const run: Run = {
     format: 'cucumber',
     key,
     completion: 'complete',
-    outcome: losses.count > 0 ? 'incomplete' : undefined,
+    outcome: broken ? 'errored' : losses.count > 0 ? 'incomplete' : undefined,
+    explanation: broken && `A hook of the feature "${asText(broken.name) ?? ''}" failed.`,
     startTime: startTime < Infinity ? startTime : undefined,
     attributes: { [REPORT_KIND_ATTRIBUTE]: 'json' },
     tests,

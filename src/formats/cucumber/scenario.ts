@@ -11,7 +11,14 @@ import {
 } from '../../model/index.js';
 import { mentionsSecret } from '../../model/redaction/secret-names.js';
 import { isSecretField } from '../../model/redaction/value-judgement.js';
-import { annotationsOfTags, issuesIn, ISSUES_ATTRIBUTE, ownerIn } from '../support/annotations.js';
+import {
+  annotationsOfTags,
+  bareTags,
+  ISSUES_ATTRIBUTE,
+  issuesIn,
+  ownerIn,
+  TAGS_ATTRIBUTE,
+} from '../support/annotations.js';
 import { conceal } from '../support/conceal.js';
 import { explain } from '../support/messages.js';
 import { idOfTitles, TITLE_SEPARATOR } from '../support/names.js';
@@ -36,6 +43,8 @@ export interface RawAttempt {
   durationMs?: number;
   steps: RawStep[];
   isRunning?: boolean;
+  /** The report says so, whatever its steps show. */
+  hasFailed?: boolean;
   logs: string[];
 }
 
@@ -116,13 +125,14 @@ function readAttempt(raw: RawAttempt, hidden: string[], secrets: string[]): Atte
   const ranks = raw.steps.map(rankOf);
   const deciding = steps[ranks.indexOf(ranks.reduce((worst, rank) => Math.max(worst, rank), 0))];
   const outcome = deciding?.outcome ?? 'skipped';
+  const attempt = { startTime: raw.startTime, durationMs: raw.durationMs, steps: someOf(steps) };
+  if (raw.hasFailed && !isFailure(outcome))
+    return { outcome: 'failed', reason: 'error', explanation: 'A hook of the scenario failed.', ...attempt };
   return {
     outcome: raw.isRunning && !isFailure(outcome) ? 'incomplete' : outcome,
     reason: deciding ? deciding.reason : raw.isRunning ? undefined : 'no_steps',
-    startTime: raw.startTime,
-    durationMs: raw.durationMs,
     explanation: deciding?.explanation,
-    steps: someOf(steps),
+    ...attempt,
   };
 }
 
@@ -167,7 +177,7 @@ export function testOf(scenario: Scenario, occurrence: number, raws: RawAttempt[
       'code.file.path': pathOf(scenario),
       'code.line.number': scenario.line,
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
-      'testrun.test.tags': someOf([...new Set(tags.map((tag) => tag.replace(/^@/, '')))]),
+      [TAGS_ATTRIBUTE]: someOf([...new Set(bareTags(tags))]),
     }),
   };
 }

@@ -1,4 +1,4 @@
-import { UnreadableError } from '../../model/index.js';
+import { groupBy, UnreadableError } from '../../model/index.js';
 import { asObject, asObjects, asText } from '../support/json.js';
 import type { SourceFile } from '../support/source-file.js';
 import type { Scene } from './scenes.js';
@@ -24,15 +24,11 @@ export function parseAnalysisErrors(file: SourceFile): AnalysisError[] {
 
 /** Hands each entry out once. Taken in the order of scenario, then clip, they line up with their clips. */
 export class ErrorPool {
-  private readonly byClip = new Map<string, AnalysisError[]>();
+  private readonly byClip: Map<string, AnalysisError[]>;
   private left: number;
 
   constructor(errors: readonly AnalysisError[] = []) {
-    for (const error of errors) {
-      const entries = this.byClip.get(error.clip);
-      if (entries) entries.push(error);
-      else this.byClip.set(error.clip, [error]);
-    }
+    this.byClip = groupBy(errors, ({ clip }) => clip);
     this.left = errors.length;
   }
 

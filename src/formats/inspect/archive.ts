@@ -1,4 +1,4 @@
-import { UnreadableError } from '../../model/index.js';
+import { entryOf, UnreadableError } from '../../model/index.js';
 import { asArray, asObject, asObjects, asText, type JsonObject, parseJson } from '../support/json.js';
 import { decodeText } from '../support/text.js';
 import type { Zip } from '../support/zip.js';
@@ -50,11 +50,7 @@ export function samplesIn(zip: Zip): Map<string, () => JsonObject> {
   const samples = new Map<string, () => JsonObject>();
   for (const name of zip.names) {
     const [, owner, sequence = '', start] = CHUNK.exec(name) ?? [];
-    if (owner !== undefined) {
-      const own = chunks.get(owner) ?? [];
-      own.push({ name, sequence, start: Number(start) });
-      chunks.set(owner, own);
-    }
+    if (owner !== undefined) entryOf(chunks, owner, () => []).push({ name, sequence, start: Number(start) });
     const sample = SAMPLE.exec(name)?.[1];
     if (sample !== undefined) samples.set(sample, () => joined(zip, name, chunks.get(sample) ?? []));
   }

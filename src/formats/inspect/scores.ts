@@ -21,8 +21,7 @@ function numberOf(value: unknown): number | undefined {
 function scoreOf(name: string, given: unknown): { score: Score; passed: boolean } {
   const values = (Array.isArray(given) ? given : [given]).map(numberOf);
   const numbers = values.filter((value) => value !== undefined);
-  const value =
-    numbers.length > 0 ? numbers.reduce((sum, item) => sum + item / numbers.length, 0) : undefined;
+  const value = asNumber(numbers.reduce((sum, item) => sum + item, 0) / numbers.length);
   const label = typeof given === 'string' && given.length <= LONGEST_LABEL ? given : undefined;
   return { score: { name, value, label }, passed: values.length > 0 && values.every((item) => item === 1) };
 }

@@ -3,7 +3,7 @@ import { issuesIn, ISSUES_ATTRIBUTE, ownerIn } from '../support/annotations.js';
 import { attachmentOf } from '../support/attachments.js';
 import { asCount } from '../support/json.js';
 import { explain, withStack } from '../support/messages.js';
-import { TITLE_SEPARATOR } from '../support/names.js';
+import { SCRIPT_FILE, TITLE_SEPARATOR } from '../support/names.js';
 import { failureReason, isErrorType } from '../support/reasons.js';
 import { attributesOf, someOf } from '../support/values.js';
 import type { Writer } from './dialect.js';
@@ -96,7 +96,7 @@ function reasonOf(element: XmlElement, { outcome, reason }: Verdict, explanation
   if (reason !== undefined || (outcome !== 'failed' && outcome !== 'errored')) return reason;
   const { name = '', classname } = element.attributes;
   // Vitest stands a case named after the file in for a file that did not load.
-  const isWholeFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
+  const isWholeFile = name === classname && SCRIPT_FILE.test(name);
   if (isWholeFile || [name, explanation.slice(0, 300)].some((text) => LOAD_FAILURE.test(text)))
     return 'load_error';
   const [fault] = faultsOf(element);

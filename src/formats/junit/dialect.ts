@@ -1,9 +1,8 @@
+import { SCRIPT_FILE } from '../support/names.js';
 import { attributeOf, childrenNamed, type XmlElement } from '../support/xml.js';
 
 /** The writers whose habits change how a file is read. */
 export type Writer = 'playwright' | 'vitest' | 'jest' | 'mocha' | 'pytest' | 'googletest' | 'ctest' | 'other';
-
-const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
 
 /** No writer signs its files, so each is told by its default names or by attributes that only it writes. */
 export function writerOf(root: XmlElement): Writer {

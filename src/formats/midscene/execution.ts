@@ -1,6 +1,7 @@
-import { didRun, isFailure, keyOf, lazyPackage, type ResultNode, type Step } from '../../model/index.js';
+import { didRun, isFailure, keyOf, lazyPackage, type Step } from '../../model/index.js';
 import { credentialsIn, looksLikePassword } from '../../model/redaction/words.js';
-import { asDuration, asEpochMs, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
+import { asEpochMs, asObject, asObjects, asText, type JsonObject } from '../support/json.js';
+import { spanOf } from '../support/outline.js';
 import { privateTextIn } from '../support/private-text.js';
 import { someOf } from '../support/values.js';
 import { readTask } from './task.js';
@@ -89,15 +90,6 @@ function takeReplay(plan: Execution, following: Execution[]): Execution[] {
   if (isBroken && following.at(-1)?.name.startsWith('YAML task failed')) following.pop();
   const fresh = following.at(-1);
   return isBroken && fresh?.name === plan.name ? [...taken, ...following.splice(-1)] : taken;
-}
-
-export function spanOf(nodes: readonly ResultNode[]): ResultNode {
-  let [start, end] = [Infinity, -Infinity];
-  for (const { startTime, durationMs = 0 } of nodes) {
-    if (startTime !== undefined)
-      [start, end] = [Math.min(start, startTime), Math.max(end, startTime + durationMs)];
-  }
-  return start <= end ? { startTime: start, durationMs: asDuration(end - start) } : {};
 }
 
 /** The last task that ran decides: a plan goes on after an action fails, and may yet succeed. */

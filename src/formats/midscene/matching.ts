@@ -8,9 +8,9 @@ import {
   type Period,
   periodOfAttempt,
   periodOfRun,
+  spanOf,
   titleOf,
 } from '../support/outline.js';
-import { spanOf } from './execution.js';
 
 /** Midscene prints where its report is, and runners capture that. */
 const MENTION = /Midscene - report file updated: (?:npx serve )?.*?([^\\/\n]+?)(?:[\\/]index\.html)?\s*$/gm;

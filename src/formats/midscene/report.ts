@@ -4,12 +4,11 @@ import type { ReadContext, Reading, Recognition } from '../format.js';
 import { REPORTERS_WRITE_MS } from '../support/copies.js';
 import { asText } from '../support/json.js';
 import { recogniseJson } from '../support/meant-as-json.js';
-import { attemptsOf } from '../support/outline.js';
+import { attemptsOf, spanOf } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { attributesOf, someOf } from '../support/values.js';
 import { Cases } from './cases.js';
 import { type Dumps, dumpsIn, looksLikeDump, looksLikeReport } from './dumps.js';
-import { spanOf } from './execution.js';
 import { tagOf, testsOf } from './tests.js';
 
 /** What Playwright's fixture calls a test's report, until a reporter merges it or gives it another name. */

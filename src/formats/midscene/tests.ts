@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import {
   allSteps,
   type Attempt,
-  entryOf,
+  groupBy,
   isFailure,
   keyOf,
   type Outcome,
@@ -10,12 +10,13 @@ import {
   type Test,
 } from '../../model/index.js';
 import { asDuration } from '../support/json.js';
-import { idOfTitles, TITLE_SEPARATOR } from '../support/names.js';
+import { idOfTitles, SCRIPT_FILE, TITLE_SEPARATOR } from '../support/names.js';
+import { spanOf } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { sumUsage } from '../support/usage.js';
 import { attributesOf, someOf } from '../support/values.js';
 import type { Session } from './dumps.js';
-import { type Execution, spanOf, stepsOf } from './execution.js';
+import { type Execution, stepsOf } from './execution.js';
 
 export const RETRY_ATTRIBUTE = 'testrun.midscene.retry';
 /** `runner` where the report states the outcome, and `tasks` where it is derived. */
@@ -23,7 +24,6 @@ export const VERDICT_ATTRIBUTE = 'testrun.midscene.verdict_from';
 
 const RETRY = /\(retry[ #-]+(\d{1,4})\)$/;
 const PROJECT = / \[([^[\]]+)\]$/;
-const SPEC_FILE = /\.[cm]?[jt]sx?$/;
 const DEFAULT_NAME = 'Midscene Report';
 /** What Midscene adds to the name of a report's file. */
 const FILE_STAMP = /(?:-\d{4}-\d\d-\d\d_[\d-]{8,12}(?:-\w{1,12})?)?(?:\.web-dump)?\.(?:html?|json)$/i;
@@ -131,7 +131,7 @@ function identityOf(
 ): Pick<Test, 'id' | 'name' | 'platform' | 'attributes'> {
   const { description, attributes } = session;
   const group = session.name === DEFAULT_NAME ? undefined : session.name?.replace(RETRY, '');
-  const specFile = description !== undefined && SPEC_FILE.test(description) ? description : undefined;
+  const specFile = description !== undefined && SCRIPT_FILE.test(description) ? description : undefined;
   const given = attributes.playwright_test_title?.replace(RETRY, '');
   // Playwright's fixture names the group after the test, and its reporter adds the project to the title.
   const isFixture = specFile !== undefined && group !== undefined;
@@ -152,11 +152,10 @@ function identityOf(
 
 /** The sessions that a runner gives one id are one test, and those of each retry one attempt. */
 export function testsOf(sessions: Session[], file: SourceFile): Test[] {
-  const tests = new Map<string | Session, Session[]>();
-  for (const session of sessions) {
+  const tests = groupBy(sessions, (session) => {
     const id = session.attributes.playwright_test_id?.replace(RETRY, '');
-    entryOf(tests, id ? `${id} ${identityOf(session, file).id}` : session, () => []).push(session);
-  }
+    return id ? `${id} ${identityOf(session, file).id}` : session;
+  });
   const stamp = executionsOf(sessions)[0]?.key ?? keyOf(file.path, file.mtimeMs);
   return [...tests.values()].map((own, index) => {
     own.sort((a, b) => retryOf(a) - retryOf(b));

@@ -1,12 +1,4 @@
-import {
-  type Ci,
-  keyOf,
-  LIMITS,
-  ROOT_ATTRIBUTE,
-  type Run,
-  type Test,
-  UnreadableError,
-} from '../../model/index.js';
+import { type Ci, keyOf, LIMITS, ROOT_ATTRIBUTE, type Run, UnreadableError } from '../../model/index.js';
 import type { Format, FormatOptions, ReadContext, Reading } from '../format.js';
 import { withTraces } from '../playwright-trace/adoption.js';
 import { ciOf } from '../support/ci.js';
@@ -22,7 +14,7 @@ import {
 } from '../support/json.js';
 import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
 import { explain } from '../support/messages.js';
-import { attemptsOf } from '../support/outline.js';
+import { attemptsOf, spanOf } from '../support/outline.js';
 import type { SourceFile } from '../support/source-file.js';
 import { TestList } from '../support/test-list.js';
 import { asTime, attributesOf, occurrenceCounter, someOf } from '../support/values.js';
@@ -97,16 +89,6 @@ function firstStartIn(list: unknown): number | undefined {
   return start;
 }
 
-/** For reports from before 1.39, which have no `stats`. */
-function boundsOf(tests: Test[]): Pick<Run, 'startTime' | 'durationMs'> {
-  let [start, end] = [Infinity, -Infinity];
-  for (const { startTime, durationMs = 0 } of tests.flatMap(attemptsOf)) {
-    if (startTime !== undefined)
-      [start, end] = [Math.min(start, startTime), Math.max(end, startTime + durationMs)];
-  }
-  return start <= end ? { startTime: start, durationMs: asDuration(end - start) } : {};
-}
-
 /** Errors outside any test either stopped the run or, as a file that did not load does, failed it. */
 function endingOf(errors: string[], list: TestList): Pick<Run, 'outcome' | 'stoppedEarly'> {
   const stops = errors.map((error) => STOPS.find(([pattern]) => pattern.test(error))?.[1]);
@@ -140,8 +122,9 @@ function readReport(file: SourceFile, { options }: ReadContext): Reading | undef
     ...endingOf(errors, list),
     explanation: explain(errors, secrets),
     secrets: someOf(secrets),
+    // Reports from before 1.39 have no `stats`.
     ...(startTime === undefined
-      ? boundsOf(list.tests)
+      ? spanOf(list.tests.flatMap(attemptsOf))
       : { startTime, durationMs: asDuration(stats?.duration) }),
     ci: readCi(asObject(config?.metadata), options),
     attributes: attributesOf({

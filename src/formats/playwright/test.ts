@@ -12,9 +12,11 @@ import {
 import {
   type Annotation,
   annotationsOfTags,
-  issuesIn,
+  bareTags,
   ISSUES_ATTRIBUTE,
+  issuesIn,
   ownerIn,
+  TAGS_ATTRIBUTE,
 } from '../support/annotations.js';
 import { attachmentsOf } from '../support/attachments.js';
 import {
@@ -170,7 +172,7 @@ export function readTest(
       'code.file.path': asText(spec.raw.file),
       'code.line.number': asCount(spec.raw.line),
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
-      'testrun.test.tags': someOf(asArray(spec.raw.tags).map((tag) => asText(tag)?.replace(/^@/, ''))),
+      [TAGS_ATTRIBUTE]: bareTags(asArray(spec.raw.tags)),
     }),
   };
 }

@@ -5,6 +5,7 @@ import {
   ISSUES_ATTRIBUTE,
   issuesIn,
   ownerIn,
+  TAGS_ATTRIBUTE,
 } from '../support/annotations.js';
 import { asCount } from '../support/json.js';
 import type { Losses } from '../support/losses.js';
@@ -162,7 +163,7 @@ export class Suites {
       attributes: attributesOf({
         'code.file.path': source,
         'code.line.number': asCount(attributeOf(element, 'line')),
-        'testrun.test.tags': someOf(tags),
+        [TAGS_ATTRIBUTE]: someOf(tags),
         [ISSUES_ATTRIBUTE]: issuesIn(annotations),
         'testrun.robot.omitted_keywords': gathered?.omitted || undefined,
       }),

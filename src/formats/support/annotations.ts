@@ -6,6 +6,11 @@ import { someOf } from './values.js';
 export type Annotation = readonly [name: unknown, value: unknown];
 
 export const ISSUES_ATTRIBUTE = 'testrun.test.issues';
+export const TAGS_ATTRIBUTE = 'testrun.test.tags';
+
+export function bareTags(tags: readonly unknown[]): string[] | undefined {
+  return someOf(tags.map((tag) => asText(tag)?.replace(/^@/, '')));
+}
 
 /** Tags such as `@owner:payments` and `issue=SHOP-12`. */
 export function annotationsOfTags(tags: readonly unknown[]): Annotation[] {

@@ -1,4 +1,4 @@
-import type { FormatName, Run } from '../../model/index.js';
+import { entryOf, type FormatName, type Run } from '../../model/index.js';
 import type { Format } from '../format.js';
 import type { SourceFile } from './source-file.js';
 import { reportFinder } from './report-finder.js';
@@ -40,12 +40,11 @@ function repeatsRun(copy: Outline, original: Outline): boolean {
     copy.period && original.period
       ? isDuring(copy.period.start, original.period)
       : Math.abs(copy.mtimeMs - original.mtimeMs) <= WRITTEN_TOGETHER_MS;
-  if (!isSameTime) return false;
-  if (copy.tests.length === 0) return original.tests.length === 0 && (original.hasFailed || !copy.hasFailed);
+  // To drop a file that alone shows a failure would turn its run green.
+  if (!isSameTime || (copy.hasFailed && original.isFaultless)) return false;
+  if (copy.tests.length === 0) return original.tests.length === 0;
   const unmatched = new Map<string, Set<TestOutline>>();
-  for (const test of original.tests) {
-    unmatched.set(lastWord(test), (unmatched.get(lastWord(test)) ?? new Set<TestOutline>()).add(test));
-  }
+  for (const test of original.tests) entryOf(unmatched, lastWord(test), () => new Set()).add(test);
   const take = (test: TestOutline): boolean => {
     const candidates = unmatched.get(lastWord(test)) ?? new Set();
     for (const candidate of candidates)

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, parse, resolve, sep } from 'node:path';
 import type { Folder, FolderEntry } from '../format.js';
 import { RESULT_NAME } from './names.js';
-import { SourceFile } from './source-file.js';
+import { SourceFile, versionOf } from './source-file.js';
 
 /** Enough for a report and the copies beside it to be parsed once between them. */
 const CACHE_BYTES = 8 * 1024 * 1024;
@@ -50,7 +50,7 @@ export class DiskFolder implements Folder {
 
   versionOf(path: string): string | undefined {
     const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-    return stats && `${stats.size}:${stats.mtimeMs}`;
+    return stats && versionOf(stats);
   }
 
   list(given: string): readonly FolderEntry[] {

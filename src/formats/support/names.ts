@@ -16,3 +16,5 @@ export function idOfTitles(...titles: (string | undefined)[]): string {
 /** File names that results go by. */
 export const RESULT_NAME =
   /^(?=.*(junit|nunit|xunit|test|result|report|ctrf|cucumber)).*\.(xml|jsonl?|ndjson)$|\.(tap|trx|eval)$/i;
+
+export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;

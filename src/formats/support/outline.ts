@@ -1,4 +1,5 @@
-import type { Attempt, Run, Test } from '../../model/index.js';
+import { type Attempt, isFailure, type ResultNode, type Run, type Test } from '../../model/index.js';
+import { asDuration } from './json.js';
 import { pathSegments, TITLE_SEPARATOR } from './names.js';
 
 export interface Period {
@@ -24,7 +25,10 @@ export interface TraceOutline {
 export interface Outline {
   period: Period | undefined;
   mtimeMs: number;
+  /** The run or one of its tests has failed or errored in the end. */
   hasFailed: boolean;
+  /** Nothing went wrong in it, not even in an attempt that was retried. */
+  isFaultless: boolean;
   tests: TestOutline[];
   traces: TraceOutline[];
 }
@@ -55,6 +59,16 @@ export function attemptsOf(test: Test): Attempt[] {
   return [test, ...(test.otherAttempts ?? [])];
 }
 
+/** From the first start to the last end, where any has a start. */
+export function spanOf(nodes: readonly ResultNode[]): ResultNode {
+  let [start, end] = [Infinity, -Infinity];
+  for (const { startTime, durationMs = 0 } of nodes) {
+    if (startTime !== undefined)
+      [start, end] = [Math.min(start, startTime), Math.max(end, startTime + durationMs)];
+  }
+  return start <= end ? { startTime: start, durationMs: asDuration(end - start) } : {};
+}
+
 export function periodOfRun(run: Run): Period | undefined {
   if (run.startTime === undefined) return undefined;
   const end = run.tests.reduce(
@@ -70,9 +84,18 @@ export function periodOfAttempt(attempt: Attempt, run: Period | undefined): Peri
   return startTime === undefined || timeEstimated ? run : { start: startTime, end: startTime + durationMs };
 }
 
+function verdictOf({ outcome = 'passed', tests }: Run): Pick<Outline, 'hasFailed' | 'isFaultless'> {
+  const final = [outcome, ...tests.map((test) => test.outcome)];
+  const wasRetried = tests.some(({ flaky, otherAttempts }) => flaky || otherAttempts !== undefined);
+  return {
+    hasFailed: final.some((each) => each === 'failed' || each === 'errored'),
+    isFaultless: !wasRetried && !final.some(isFailure),
+  };
+}
+
 export function outlineOf(run: Run, mtimeMs: number): Outline {
   const period = periodOfRun(run);
-  const outline: Outline = { period, mtimeMs, hasFailed: run.outcome === 'failed', tests: [], traces: [] };
+  const outline: Outline = { period, mtimeMs, ...verdictOf(run), tests: [], traces: [] };
   for (const test of run.tests) {
     const title = titleOf(test.name);
     const durations = attemptsOf(test).map(({ durationMs }) => durationMs ?? 0);

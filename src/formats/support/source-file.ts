@@ -129,10 +129,10 @@ export class SourceFile {
     );
   }
 
-  private bytesFrom(position: number): Buffer {
-    const buffer = Buffer.allocUnsafe(HEAD_BYTES);
+  bytesFrom(position: number, length = HEAD_BYTES): Buffer {
+    const buffer = Buffer.allocUnsafe(length);
     return this.withDescriptor((descriptor) =>
-      buffer.subarray(0, readSync(descriptor, buffer, 0, HEAD_BYTES, position)),
+      buffer.subarray(0, readSync(descriptor, buffer, 0, length, position)),
     );
   }
 
@@ -168,4 +168,8 @@ function accessing<T>(access: () => T): T {
   } catch (error) {
     throw new UnreadableError('io_error', `it cannot be read (${codeOf(error) ?? 'unknown error'})`);
   }
+}
+
+export function versionOf({ size, mtimeMs }: { size: number; mtimeMs: number }): string {
+  return `${size}:${mtimeMs}`;
 }

@@ -184,7 +184,7 @@ class TreeBuilder {
 }
 
 /** Reads a file piece by piece. Throws `UnreadableError`, with a position and without quoting the text. */
-export function readXml(file: SourceFile, options: XmlOptions = {}): XmlElement {
+export function readXml(file: SourceFile, options: XmlOptions): XmlElement {
   const builder = new TreeBuilder(options);
   for (const piece of legalPieces(file.pieces())) builder.write(piece);
   return builder.finish();

@@ -1,4 +1,3 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { codeOf, UnreadableError } from '../../model/index.js';
 import type { SourceFile } from './source-file.js';
@@ -161,16 +160,6 @@ function* directoryNames(bytes: Buffer): Generator<string> {
   }
 }
 
-function peek(file: SourceFile, position: number): Buffer {
-  const descriptor = openSync(file.path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
-  try {
-    const buffer = Buffer.allocUnsafe(PEEK_BYTES);
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, PEEK_BYTES, Math.max(0, position)));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Whether an archive that `openZip` may refuse has a member whose name matches. Never throws. */
 export function looksLikeZipWith(file: SourceFile, pattern: RegExp): boolean {
   const hasMatch = (names: Iterable<string>): boolean => {
@@ -180,9 +169,8 @@ export function looksLikeZipWith(file: SourceFile, pattern: RegExp): boolean {
   try {
     if (file.syntax() !== 'zip') return false;
     if (file.size <= file.maxBytes) return hasMatch(localNames(file.bytes()));
-    return (
-      hasMatch(localNames(peek(file, 0))) || hasMatch(directoryNames(peek(file, file.size - PEEK_BYTES)))
-    );
+    const peek = (position: number): Buffer => file.bytesFrom(Math.max(0, position), PEEK_BYTES);
+    return hasMatch(localNames(peek(0))) || hasMatch(directoryNames(peek(file.size - PEEK_BYTES)));
   } catch {
     return false;
   }

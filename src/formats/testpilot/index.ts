@@ -1,41 +1,39 @@
 import { join } from 'node:path';
-import { keyOf, type Problem, type Run, type Test, UnreadableError } from '../../model/index.js';
+import { keyOf, type Run, type Test, UnreadableError } from '../../model/index.js';
 import type { Format, ReadContext, Reading } from '../format.js';
 import { asArray, asText, type JsonObject } from '../support/json.js';
 import type { SourceFile } from '../support/source-file.js';
 import { recogniseJson } from '../support/meant-as-json.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
+import { TestList } from '../support/test-list.js';
 import { someOf } from '../support/values.js';
-import { isReport, isTest, looksLikeTestPilot, outputFolderOf, RESULTS_FOLDER } from './recognise.js';
+import {
+  AGGREGATE_NAME,
+  isReport,
+  isTest,
+  looksLikeTestPilot,
+  outputFolderOf,
+  RESULTS_FOLDER,
+} from './recognise.js';
 import { isPending, readTest, type ReportContext } from './test.js';
 import { camelCased, Faults } from './values.js';
 
-interface Tests {
-  tests: Test[];
-  pendingTests: Test[];
-  problems: Problem[];
-  /** Some test could not be read, so the run's outcome is not known to be as good as the rest. */
-  lostSome: boolean;
-}
-
-function readTests(rawTests: unknown[], file: SourceFile, report: ReportContext): Tests {
-  const result: Tests = { tests: [], pendingTests: [], problems: [], lostSome: false };
-  for (const [index, value] of rawTests.entries()) {
-    const faults = new Faults();
-    try {
-      const raw = camelCased(value);
-      if (!raw) throw new UnreadableError('invalid', 'it is not an object');
-      (isPending(raw) ? result.pendingTests : result.tests).push(readTest(raw, report, faults));
-    } catch (error) {
-      if (!(error instanceof UnreadableError)) throw error;
-      faults.fields.push(`${error.message}, and was left out`);
-      result.lostSome = true;
-    }
-    for (const fault of new Set(faults.fields)) {
-      result.problems.push({ path: file.path, reason: 'invalid', message: `test ${index + 1}: ${fault}` });
-    }
+function readTests(rawTests: unknown[], file: SourceFile, report: ReportContext): [TestList, Set<Test>] {
+  const list = new TestList(file.path);
+  const pending = new Set<Test>();
+  for (const value of rawTests) {
+    list.add(camelCased(value), (raw, fault) => {
+      const faults = new Faults();
+      try {
+        const test = readTest(raw, report, faults);
+        if (isPending(raw)) pending.add(test);
+        return test;
+      } finally {
+        for (const cause of new Set(faults.fields)) fault(cause);
+      }
+    });
   }
-  return result;
+  return [list, pending];
 }
 
 function readDocument(
@@ -50,11 +48,13 @@ function readDocument(
   const startTime = faults.time(header?.startTime, 'startTime');
   const durationMs = faults.duration(header?.duration, 'duration');
   const reportId = id ?? (startTime === undefined ? keyOf(file.path, file.mtimeMs) : keyOf(startTime));
-  const { tests, pendingTests, problems, lostSome } = readTests(rawTests, file, {
+  const [list, pending] = readTests(rawTests, file, {
     reportId,
     outDirectory: place?.outDirectory ?? file.directory,
     options: context.options,
   });
+  const { problems, lostSome } = list;
+  const [tests, pendingTests] = [list.tests.filter((test) => !pending.has(test)), [...pending]];
   const isAggregate = header !== undefined && !place;
   const run: Run = {
     format: 'testpilot',
@@ -97,12 +97,13 @@ function withoutClass({ name }: Test): string {
 
 /** TestPilot writes its tests again as JUnit. In a folder that is not its own, only the titles can tell. */
 function isCopy(run: Run, file: SourceFile, { folder }: ReadContext): boolean {
-  if (run.format !== 'junit') return false;
+  // A failure with no test in it, as when another tool's suite did not load, is in no TestPilot report.
+  if (run.format !== 'junit' || (run.tests.length === 0 && run.outcome !== undefined)) return false;
   const entries = folder.list(file.directory);
   if (entries.some(({ name, isDirectory }) => isDirectory && name === RESULTS_FOLDER)) return true;
   const sameStem = file.name.replace(/\.\w+$/, '.json');
   return entries
-    .filter(({ name }) => name === sameStem || /^reports?\.json$/.test(name))
+    .filter(({ name }) => name === sameStem || AGGREGATE_NAME.test(name))
     .some(({ name }) => {
       const titles = titlesIn(folder.file(join(file.directory, name)));
       return (

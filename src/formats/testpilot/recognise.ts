@@ -5,7 +5,7 @@ import { camelCased } from './values.js';
 
 export const RESULTS_FOLDER = '.internal';
 
-const AGGREGATE_NAME = /^reports?\.json$/;
+export const AGGREGATE_NAME = /^reports?\.json$/;
 const OWN_ID = /^tp(report|test)_/;
 const OWN_TEXT =
   /"tp(report|test)_|"(statusSummary|status_summary|executionMode|execution_mode|llmMetrics|llm_metrics)"/;

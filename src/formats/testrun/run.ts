@@ -10,6 +10,7 @@ import {
   type Test,
 } from '../../model/index.js';
 import { idOfTitles } from '../support/names.js';
+import { attemptsOf } from '../support/outline.js';
 import { sumUsage } from '../support/usage.js';
 import { artifactOf, occurrenceCounter, someOf } from '../support/values.js';
 import type { Parsed } from './parse.js';
@@ -50,7 +51,7 @@ function runKeyOf({ header, index }: RunInput, all: Parsed<TestInput>[], origin:
 }
 
 function actionsOf(test: Test): Action[] {
-  return [test, ...(test.otherAttempts ?? [])]
+  return attemptsOf(test)
     .flatMap((attempt) => [attempt, ...allSteps(attempt.steps)])
     .flatMap((node) => node.actions ?? []);
 }

@@ -1,6 +1,12 @@
 import { join } from 'node:path';
 import type { Outcome, Test } from '../../model/index.js';
-import { type Annotation, ISSUES_ATTRIBUTE, issuesIn, ownerIn } from '../support/annotations.js';
+import {
+  type Annotation,
+  ISSUES_ATTRIBUTE,
+  issuesIn,
+  ownerIn,
+  TAGS_ATTRIBUTE,
+} from '../support/annotations.js';
 import { attachmentOf } from '../support/attachments.js';
 import { explain, withStack } from '../support/messages.js';
 import { TITLE_SEPARATOR } from '../support/names.js';
@@ -102,7 +108,7 @@ export function readResult(
     secrets: someOf(secrets),
     artifacts: someOf(files.map((file) => attachmentOf(attributeOf(file, 'path'), folder))),
     attributes: attributesOf({
-      'testrun.test.tags': someOf(categories.map((item) => attributeOf(item, 'TestCategory'))),
+      [TAGS_ATTRIBUTE]: someOf(categories.map((item) => attributeOf(item, 'TestCategory'))),
       [ISSUES_ATTRIBUTE]: issuesIn(annotations),
     }),
   };

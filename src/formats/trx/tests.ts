@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { entryOf, idOf, isFailure, keyOf, type Test } from '../../model/index.js';
+import { groupBy, idOf, isFailure, keyOf, type Test } from '../../model/index.js';
 import type { Losses } from '../support/losses.js';
 import { idOfTitles } from '../support/names.js';
 import { asTime, occurrenceCounter } from '../support/values.js';
@@ -57,8 +57,7 @@ export function testsOf(root: XmlElement, directory: string, stamp: string, loss
     .filter(isCounted)
     .map((entry) => ({ ...entry, start: asTime(entry.result.attributes.startTime) ?? 0 }))
     .sort((a, b) => a.start - b.start);
-  const windows = new Map<string, Entry[]>();
-  for (const entry of entries) entryOf(windows, windowOf(entry), () => []).push(entry);
+  const windows = groupBy(entries, windowOf);
   const occurrenceOf = occurrenceCounter();
   return entries.map((entry) => {
     const { result, definition } = entry;
