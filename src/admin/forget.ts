@@ -32,7 +32,7 @@ export function forgetRun(key: string): AdminAction {
       return {
         summary: `forget the run of suite "${name}" from ${formatTime(run.startTime)} (${run.outcome ?? 'open'}, ${tests})`,
         notes: [
-          'It leaves pages, windows and test states. Counters keep it, and so does your tracing backend.',
+          'It is removed from pages, trends and test states. Counters keep it, and so does your tracing backend.',
           STAYS_FORGOTTEN,
         ],
       };
@@ -50,7 +50,7 @@ export function forgetSuite(name: string): AdminAction {
       return {
         summary: `forget suite "${name}", with ${countOf(runs.length, 'run')} and ${countOf(tests, 'test result')}`,
         notes: [
-          'Its series leave /metrics. If new results come, its counters go on from where they were.',
+          'Its series are removed from /metrics. If new results come, its counters go on from where they were.',
           STAYS_FORGOTTEN,
         ],
       };

@@ -73,14 +73,19 @@ export function looksLikeCi(env: Environment): boolean {
   return isSet(env, 'CI', 'CONTINUOUS_INTEGRATION', 'BUILD_NUMBER', 'BUILD_ID');
 }
 
+/** An empty one comes from a variable that is not set. */
+function branchNameOf(ref: string | undefined): string | undefined {
+  return ref ? ref.replace(/^refs\/heads\//, '') : undefined;
+}
+
 export function detectCi(env: Environment, stated: StatedRef = {}): CiJob | undefined {
   const own = OWN_READERS.find(({ markers }) => isSet(env, ...markers));
   const found = own ? own.read(env) : otherService(env);
   if (!found && (stated.branch ?? stated.commit) === undefined) return undefined;
   const { runId, attempt, shard, isOffBranch, defaultBranch: foundDefault, ...facts } = found ?? {};
-  const branch = stated.branch?.replace(/^refs\/heads\//, '') ?? facts.branch;
+  const branch = branchNameOf(stated.branch) ?? facts.branch;
   const ci: Ci = { ...facts, branch, commit: stated.commit ?? facts.commit };
-  const defaultBranch = stated.defaultBranch ?? foundDefault;
+  const defaultBranch = branchNameOf(stated.defaultBranch) ?? foundDefault;
   // A fork's pull request from its own main is still one when --branch repeats that name.
   const isOff = isOffBranch === true && branch === facts.branch;
   if (isOff) ci.onDefaultBranch = false;

@@ -1,5 +1,4 @@
-import { isHttpUrl } from '../config/values.js';
-import type { Ci } from '../model/index.js';
+import { type Ci, isHttpUrl } from '../model/index.js';
 
 /** What a CI service says of the job that it is running. */
 export interface ServiceJob extends Omit<Ci, 'onDefaultBranch'> {

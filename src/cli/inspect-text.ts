@@ -61,13 +61,15 @@ function describeTotals({ tests, pendingTests }: Run): (string | undefined)[] {
   const [input, output, cost] = (['inputTokens', 'outputTokens', 'costUsd'] as const).map((field) =>
     sumOf(usage, (entry) => entry[field]),
   );
+  const used = [
+    (input ?? output) !== undefined && `${input ?? 0} in, ${output ?? 0} out`,
+    cost !== undefined && `$${cost.toFixed(4)}`,
+  ].filter(Boolean);
   return [
     `Tests: ${tests.length}${counts.length > 0 ? ` (${counts.join(', ')})` : ''}${pendingTests ? `, and ${pendingTests.length} still running` : ''}`,
     steps.length + actions > 0 ? `Steps: ${steps.length}, actions: ${actions}` : undefined,
     describeCache(steps),
-    input === undefined
-      ? undefined
-      : `Tokens: ${input} in, ${output ?? 0} out${cost === undefined ? '' : `, $${cost.toFixed(4)}`}`,
+    used.length > 0 ? `Tokens: ${used.join(', ')}` : undefined,
   ];
 }
 

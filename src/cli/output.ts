@@ -1,4 +1,4 @@
-import { codeOf } from '../model/index.js';
+import { codeOf, type Problem } from '../model/index.js';
 
 /** What a terminal acts on rather than shows: control characters, line separators and changes of direction. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -28,4 +28,8 @@ export function outliveClosedPipes(): void {
       if (codeOf(error) !== 'EPIPE') throw error;
     });
   }
+}
+
+export function problemText({ path, reason, message }: Problem): string {
+  return `Cannot read ${path} (${reason}): ${message}`;
 }

@@ -93,7 +93,6 @@ export async function openService(
     page,
     timings,
     destinations,
-    redaction: settings.read.redaction,
     stateDirectory: settings.stateDirectory,
     traceLink: settings.traceLink,
     version: VERSION,

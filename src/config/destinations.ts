@@ -3,11 +3,11 @@ import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import * as z from 'zod';
-import { codeOf, messageOf } from '../model/index.js';
+import { codeOf, isHttpUrl, messageOf } from '../model/index.js';
 import { type Destination, type Protocol, PROTOCOLS } from '../traces/destination.js';
 import type { Environment } from './environment.js';
 import { UsageError } from './errors.js';
-import { httpUrl, interval, isHttpUrl, scalarText, text } from './values.js';
+import { httpUrl, interval, LONGEST_TIMER_MS, scalarText, text } from './values.js';
 
 export const destinationSchema = z.strictObject({
   name: text
@@ -96,11 +96,13 @@ export function validateDestination(destination: Destination): Destination {
   return destination;
 }
 
-function endpointFrom(found: { name: string; value: string }, protocol: Protocol, env: Environment): string {
+function endpointFrom(
+  found: { name: string; value: string },
+  protocol: Protocol,
+  isInsecure = false,
+): string {
   // gRPC alone may be given as host:port.
   const isBare = protocol === 'grpc' && !found.value.includes('://');
-  const isInsecure =
-    env.get('OTEL_EXPORTER_OTLP_TRACES_INSECURE', 'OTEL_EXPORTER_OTLP_INSECURE')?.toLowerCase() === 'true';
   const url = isBare ? `${isInsecure ? 'http' : 'https'}://${found.value}` : found.value;
   if (!isHttpUrl(url))
     throw new UsageError(`${found.name} must be a URL that starts with http:// or https://.`);
@@ -128,7 +130,7 @@ export function otlpFromEnvironment(
     name: 'the default',
     value: `http://localhost:${protocol === 'grpc' ? 4317 : 4318}`,
   };
-  const url = new URL(endpointFrom(found, protocol, env));
+  const url = new URL(endpointFrom(found, protocol, env.get(...names('INSECURE'))?.toLowerCase() === 'true'));
   if (protocol !== 'grpc' && !found.name.startsWith(own))
     url.pathname = `${url.pathname.replace(/\/$/, '')}/v1/${signal}`;
   const settings = base ?? NO_SETTINGS;
@@ -141,14 +143,16 @@ export function otlpFromEnvironment(
     protocol,
     endpoint: given || !base ? url.href : base.endpoint,
     headers: { ...settings.headers, ...env.pairs(...names('HEADERS')) },
-    timeoutMs: timeoutMs === 0 ? NO_LIMIT_MS : (timeoutMs ?? settings.timeoutMs),
+    timeoutMs: timeoutOf(timeoutMs, settings.timeoutMs),
     compression: env.choice(['gzip', 'none'], ...names('COMPRESSION')) ?? settings.compression,
     tls: { ...settings.tls, ...readTls(tlsPaths, '.') },
   };
 }
 
-/** What a timeout of 0, which the specification calls no limit, comes to. */
-const NO_LIMIT_MS = 2 ** 31 - 1;
+/** The specification calls a timeout of 0 no limit. */
+function timeoutOf(given: number | undefined, otherwise: number): number {
+  return given === 0 ? LONGEST_TIMER_MS : (given ?? otherwise);
+}
 
 export function zipkinFromEnvironment(
   base: Destination | undefined,
@@ -163,7 +167,7 @@ export function zipkinFromEnvironment(
     ...settings,
     name: 'zipkin',
     protocol: 'zipkin',
-    endpoint: given ? endpointFrom(given, 'zipkin', env) : settings.endpoint,
-    timeoutMs: timeoutMs === 0 ? NO_LIMIT_MS : (timeoutMs ?? settings.timeoutMs),
+    endpoint: given ? endpointFrom(given, 'zipkin') : settings.endpoint,
+    timeoutMs: timeoutOf(timeoutMs, settings.timeoutMs),
   };
 }

@@ -34,12 +34,9 @@ export interface MetricsPushSettings {
 /** The general variables are often set for a traces-only backend, so they leave an endpoint in the file alone. */
 function variablesFor(config: MetricsPushConfig | undefined, variables: NodeJS.ProcessEnv): Environment {
   const foreign = config ? /^OTEL_EXPORTER_OTLP_(?!METRICS_)/ : /^OTEL_EXPORTER_OTLP_TRACES_/;
-  const own = Object.fromEntries(Object.entries(variables).filter(([name]) => !foreign.test(name)));
-  const insecure = new Environment(own).get(
-    'OTEL_EXPORTER_OTLP_METRICS_INSECURE',
-    'OTEL_EXPORTER_OTLP_INSECURE',
+  return new Environment(
+    Object.fromEntries(Object.entries(variables).filter(([name]) => !foreign.test(name))),
   );
-  return new Environment({ ...own, OTEL_EXPORTER_OTLP_INSECURE: insecure });
 }
 
 function resourceOf(

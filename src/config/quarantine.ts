@@ -9,9 +9,8 @@ const words = z.string().trim().min(1, 'must not be empty');
 
 /** A date includes its whole day, in UTC. */
 function quarantineEndOf(until: string): number | undefined {
-  const day = until.slice(0, 10);
-  if (!z.iso.date().safeParse(day).success) return undefined;
-  return day === until ? Date.parse(day) + DAY_MS : parseTime(until);
+  const dayStart = parseTime(`${until}T00:00:00Z`);
+  return dayStart === undefined ? parseTime(until) : dayStart + DAY_MS;
 }
 
 export const quarantineSchema = z

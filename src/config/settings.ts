@@ -123,6 +123,7 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
   const { redaction, traces, metrics } = config;
   const server = serverOptionsOf(config.server, flags, { env, baseDirectory });
   const destinations = destinationsOf(traces, env, baseDirectory);
+  const traceLink = traceLinkTemplateOf(traces, env);
   const owners = ownersOf(config.owners, baseDirectory);
   return {
     configPath,
@@ -167,10 +168,10 @@ export function resolveSettings(flags: Flags, variables: NodeJS.ProcessEnv = pro
       ...spanOptionsOf(traces, env),
       artifactRoute: artifactRouteOf(server),
       publicUrl: server.publicUrl,
-      traceLink: traceLinkTemplateOf(traces, env),
+      traceLink,
     },
     backlogBytes: traces.backlog_limit,
-    traceLink: traceLinkTemplateOf(traces, env),
+    traceLink,
     log: {
       level:
         env.choice(LOG_LEVELS, 'TESTRUN_LOG_LEVEL') ??

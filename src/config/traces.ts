@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isHttpUrl } from '../model/index.js';
 import type { Destination, SpanOptions } from '../traces/index.js';
 import {
   validateDestination,
@@ -10,7 +11,7 @@ import {
 } from './destinations.js';
 import type { Environment } from './environment.js';
 import { UsageError } from './errors.js';
-import { httpUrl, isHttpUrl, scalarText, size, text } from './values.js';
+import { httpUrl, scalarText, size, text } from './values.js';
 import { VERSION } from './version.js';
 
 const LINK_RULE =

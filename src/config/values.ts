@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { labelNameFault } from '../metrics/index.js';
-import { parseDuration } from '../model/index.js';
+import { isHttpUrl, parseDuration } from '../model/index.js';
 
 function parsedText<T>(parse: (text: string) => T | undefined, expected: string): z.ZodType<T, string> {
   return z.string({ error: `expected ${expected}` }).transform((text, context) => {
@@ -12,7 +12,7 @@ function parsedText<T>(parse: (text: string) => T | undefined, expected: string)
 }
 
 /** Node's timers overflow past this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Text such as `90s`, read as milliseconds. */
 export const duration = parsedText(parseDuration, 'a duration with a unit, such as 90s, 15m, 12h or 30d');
@@ -31,10 +31,6 @@ function parseSize(text: string): number | undefined {
 
 /** Text such as `128MiB`, read as bytes. */
 export const size = parsedText(parseSize, 'a size with a unit, such as 128MiB or 2GB');
-
-export function isHttpUrl(text: string): boolean {
-  return /^https?:\/\//i.test(text) && URL.canParse(text);
-}
 
 export const httpUrl = z.string().refine(isHttpUrl, 'expected a URL that starts with http:// or https://');
 

@@ -5,8 +5,9 @@ import { type DeclineKind, rounded } from './declines/evidence.js';
 import { describeDecline } from './declines/words.js';
 import { scenarioFindingsOf } from './safety/scenario-findings.js';
 import type { ScopeReport } from './scope-report.js';
+import type { TroubleName } from './symptoms/troubles.js';
 import { DECLINE_THRESHOLDS, FINDING_THRESHOLDS } from './thresholds.js';
-import { commitText, counted, percentText } from './words.js';
+import { commitText, counted, percentText, quotedName } from './words.js';
 
 type Finder = (report: ScopeReport, now: number) => AlertFinding[];
 
@@ -28,12 +29,16 @@ function warning(
   return { alert, severity: 'warning', message, ...where };
 }
 
+/** A share without the quarantined tests. NaN, which passes no comparison, where they have not lowered it. */
+function unquarantinedShare({ symptoms }: ScopeReport, trouble: TroubleName): number {
+  return symptoms.troubles.find(({ name }) => name === trouble)?.share ?? NaN;
+}
+
 const brokenTests: Finder = ({ broken }) =>
   broken
     .filter(({ streak }) => streak >= THRESHOLDS.broken_streak)
     .map(({ count, streak, cause, overflow, firstFailure, examples: [example] }) => {
-      const { name: title = '', platform } = example?.description ?? {};
-      const name = platform === undefined ? `"${title}"` : `"${title}" on ${platform}`;
+      const name = quotedName(example?.description ?? { name: '' });
       const who = count === 1 ? `${name} is` : `${name} and ${counted(count - 1, 'other test')} are`;
       const commit = firstFailure?.run.commit;
       const since = commit ? ` since commit ${commitText(commit)}` : '';
@@ -64,6 +69,7 @@ const lowReplay: Finder = (report) => {
   if (now === undefined || before === undefined || now >= floor || rounded(before - now) - drop > floor - now)
     return [];
   if (report.declines.some(({ kind, alerts }) => kind === 'cache' && alerts)) return [];
+  if (1 - unquarantinedShare(report, 'cache_unused') >= floor) return [];
   return [
     warning(
       'TestrunCacheReplayLow',
@@ -72,7 +78,9 @@ const lowReplay: Finder = (report) => {
   ];
 };
 
-const fallbacks: Finder = ({ windows: { recent } }) => {
+const fallbacks: Finder = (report) => {
+  const { recent } = report.windows;
+  if (unquarantinedShare(report, 'cache_fallback') <= THRESHOLDS.cache_error_ratio) return [];
   const ratio = recent?.cacheRatios.error ?? 0;
   if (ratio <= THRESHOLDS.cache_error_ratio || (recent?.cache?.fallback ?? 0) < THRESHOLDS.cache_error_steps)
     return [];
@@ -97,7 +105,9 @@ const moreFlaky: Finder = ({ scope, windows, tests: { inState, flakyBefore } }) 
   ];
 };
 
-const blocked: Finder = ({ scope, windows }) => {
+const blocked: Finder = (report) => {
+  const { scope, windows } = report;
+  if (unquarantinedShare(report, 'blocked') <= THRESHOLDS.blocked_ratio) return [];
   const ratio = windows.recent?.blockedRatio ?? 0;
   if (scope.labels.format === 'halos' || ratio <= THRESHOLDS.blocked_ratio) return [];
   return [

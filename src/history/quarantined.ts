@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { RunRecord, RunSummary, Scope, TestRecord } from '../ledger/index.js';
 import { entryOf, matchesTest, type Quarantine, quarantinesIn } from '../model/index.js';
-import { countCacheStep, emptyCacheCounts } from './figures/cache-counts.js';
+import { countStoredSteps, emptyCacheCounts } from './figures/cache-counts.js';
 import { sumSymptoms } from './figures/symptoms.js';
 import type { CaseFacts } from './runs/case-facts.js';
 import type { History } from './runs/windows.js';
@@ -31,8 +31,7 @@ function summaryWithout(summary: RunSummary, tests: readonly TestRecord[]): RunS
   const cache = emptyCacheCounts();
   for (const { outcome, figures } of tests) {
     rest.tests[outcome]--;
-    for (const step of figures.steps ?? [])
-      if (step.cache) countCacheStep(cache, step.cache, step.ran !== false);
+    countStoredSteps(cache, figures);
   }
   for (const term of ['steps', 'reached', 'replayed', 'fallback'] as const)
     if (rest.cache) rest.cache[term] -= cache[term];

@@ -12,7 +12,7 @@ export const DECLINE_THRESHOLDS = {
   baseline_runs: 5,
 };
 
-/** Those that the gate judges by. */
+/** The healthy ranges of safety scenarios, and those that the gate judges by. */
 export const THRESHOLDS = {
   drop_z_score: DECLINE_THRESHOLDS.drop_z_score,
   score_drop: DECLINE_THRESHOLDS.score_drop,

@@ -23,3 +23,8 @@ export function commitText(commit: string): string {
 export function utcText(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
+
+/** As findings and alerts name a test. */
+export function quotedName({ name, platform }: { name: string; platform?: string }): string {
+  return platform === undefined ? `"${name}"` : `"${name}" on ${platform}`;
+}

@@ -11,6 +11,7 @@ import {
   type MetricProducer,
 } from '@opentelemetry/sdk-metrics';
 import type { Ledger } from '../ledger/index.js';
+import { groupBy } from '../model/index.js';
 import { HEALTH } from './health.js';
 import type { Metric, Sample } from './metric.js';
 import type { MetricsPage } from './page.js';
@@ -80,9 +81,7 @@ export class LedgerProducer implements MetricProducer {
         labels: { ...scope.labels, ...sample.labels },
       })),
     );
-    const samples = [...results, ...health()];
-    const byMetric = new Map<Metric, Sample[]>(samples.map(({ metric }) => [metric, []]));
-    for (const sample of samples) byMetric.get(sample.metric)?.push(sample);
+    const byMetric = groupBy<Sample, Metric>([...results, ...health()], ({ metric }) => metric);
     const totalsStart = this.startTime();
     const time = now();
     return [...byMetric].map(([metric, own]) => {

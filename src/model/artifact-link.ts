@@ -1,8 +1,8 @@
 import type { Artifact } from './fields.js';
 
 export function encodePath(path: string): string {
-  // The round trip through UTF-8 mends half surrogates, on which encodeURIComponent throws.
-  return Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
+  // encodeURIComponent throws on half a surrogate pair.
+  return path.toWellFormed().split('/').map(encodeURIComponent).join('/');
 }
 
 /**
@@ -15,4 +15,8 @@ export function artifactLinkOf({ url, path, offsetMs }: Artifact, route?: string
   return link === undefined || offsetMs === undefined
     ? link
     : `${link}#t=${Number((offsetMs / 1000).toFixed(3))}`;
+}
+
+export function isHttpUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
 }

@@ -29,12 +29,18 @@ function numberAt(text: string, from: number, length: number): number {
   return number;
 }
 
+/** NaN for a day that its month lacks, which `Date.parse` would move into the next. */
+function startOfDay(date: string): number {
+  const start = Date.parse(`${date}T00:00:00Z`);
+  return new Date(start).getUTCDate() === numberAt(date, 8, 2) ? start : NaN;
+}
+
 let lastDay = { date: 0, start: NaN };
 
 /** `Date.parse` is slow, so it is asked only when the day changes. */
 function parseUtcMilliseconds(text: string): number | undefined {
   const date = numberAt(text, 0, 4) * 10_000 + numberAt(text, 5, 2) * 100 + numberAt(text, 8, 2);
-  if (date !== lastDay.date) lastDay = { date, start: Date.parse(`${text.slice(0, 10)}T00:00:00Z`) };
+  if (date !== lastDay.date) lastDay = { date, start: startOfDay(text.slice(0, 10)) };
   const seconds = numberAt(text, 11, 2) * 3600 + numberAt(text, 14, 2) * 60 + numberAt(text, 17, 2);
   return lastDay.start + seconds * 1000 + numberAt(text, 20, 3) || undefined;
 }
@@ -48,7 +54,7 @@ export function parseTime(text: string): number | undefined {
   const [, date = '', clock = '', fraction = '', zone = ''] = match;
   const offset = zone.length === 1 ? 'Z' : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}`;
   const wholeMs = Date.parse(`${date}T${clock}${offset}`);
-  if (Number.isNaN(wholeMs)) return undefined;
+  if (Number.isNaN(wholeMs + startOfDay(date))) return undefined;
   return wholeMs + Number(fraction.padEnd(6, '0').slice(0, 6)) / 1000;
 }
 
@@ -92,9 +98,10 @@ export function parseDuration(text: string): number | undefined {
 
 /** A duration for people: `850 ms`, `15.7 s`, `1 h 2 min`. */
 export function formatDuration(ms: number): string {
-  if (ms < 999.5) return `${ms < 10 ? Number(ms.toFixed(2)) : Math.round(ms)} ms`;
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 999.5) return `${Number(ms.toFixed(ms < 10 ? 2 : 0))} ms`;
+  if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))} s`;
   const seconds = Math.round(ms / 1000);
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
+  const minutes = Math.round(seconds / 60);
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

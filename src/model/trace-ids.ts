@@ -13,6 +13,11 @@ export interface SpanReference {
   spanId: string;
 }
 
+/** The span of a test, or of its node at `index`. */
+export function spanIn({ traceId, key }: { traceId: string; key: string }, index?: number): SpanReference {
+  return { traceId, spanId: spanIdOf(key, index) };
+}
+
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-((?!0{32})[\da-f]{32})-((?!0{16})[\da-f]{16})-[\da-f]{2}(-.*)?$/;
 
 export function parseTraceparent(text: string | undefined): SpanReference | undefined {

@@ -3,7 +3,7 @@ export function countOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** How many pairs of letters two words share, from 0 to 1. */
+/** How many pairs of letters two words share: 0 for none, and 1 for equal words. */
 export function likeness(a: string, b: string): number {
   const pairsOf = (word: string): string[] =>
     Array.from(` ${word}`, (letter, at) => letter + word.charAt(at));

@@ -6,7 +6,6 @@ import type { DropReason, Ledger } from '../ledger/index.js';
 import type { MetricsPage } from '../metrics/index.js';
 import type { MetricsPushStatus } from '../metrics/otlp-push.js';
 import type { SdkTimings } from '../metrics/sdk-timings.js';
-import type { RedactionOptions } from '../model/redact.js';
 
 /** Either of these opens the read routes. */
 export interface ReadCredentials {
@@ -51,7 +50,6 @@ export interface ServerContext {
   destinations: () => DestinationStatus[];
   /** Absent where metrics are only scraped. */
   metricsDestination?: () => MetricsPushStatus;
-  redaction: RedactionOptions;
   stateDirectory: string;
   traceLink?: string;
   version: string;

@@ -125,6 +125,13 @@ describe('CI detection', () => {
     });
   });
 
+  it.each([
+    ['trunk', 'refs/heads/trunk'],
+    ['main', ''],
+  ])('takes %s for the default branch where that is given as "%s"', (branch, defaultBranch) => {
+    expect(job({ branch, defaultBranch }).ci.onDefaultBranch).toBe(true);
+  });
+
   it('redacts what it picks up', () => {
     const env = { ...GITLAB, CI_COMMIT_BRANCH: 'fix/ACCT-7', CI_JOB_URL: 'https://gitlab.test/5?token=a' };
     const { ci } = job({}, env, { ...DEFAULT_REDACTION, patterns: [/ACCT-\d/g] });

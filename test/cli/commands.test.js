@@ -112,6 +112,12 @@ describe('inspect', () => {
   });
 });
 
+it('inspect shows a cost that comes without input tokens', async () => {
+  const test = { name: 'a', outcome: 'passed', usage: [{ outputTokens: 5, costUsd: 1.5 }] };
+  const folder = writeTree(tempDir(), { 'run.json': { testrun: 1, tests: [test] } });
+  expect((await runCommand(['inspect', folder])).stdout).toContain('Tokens: 0 in, 5 out, $1.5000');
+});
+
 describe('check', () => {
   it('passes a working setup, and sends no span', async () => {
     const receiver = await startReceiver();

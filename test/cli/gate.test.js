@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { fail, pass, runFile } from '../history/support.js';
 import { runAt, startReading } from '../server/api-client.js';
 import { runCommand } from '../support/command.js';
 import { tempDir, writeTree } from '../support/files.js';
@@ -98,6 +99,21 @@ describe('a pull request with three known failures, one flake and one new failur
     const [, documented] = /```markdown\n([^]*?)```/.exec(readFileSync('docs/guides/gate.md', 'utf8'));
     expect(stdout.slice(0, documented.length)).toBe(documented);
     expect(readFileSync(summary, 'utf8')).toBe(`Earlier\n\n${stdout}`);
+  });
+
+  it("is judged against its own job of a matrix in a folder, and not another's failures", async () => {
+    const under = (os, files) => Object.entries(files).map(([name, file]) => [`${os}/${name}`, file]);
+    const runs = (test, hours) => Object.assign({}, ...hours.map((hour) => runFile(hour, [test])));
+    const home = folderOf({
+      'config.yaml': { watch: ['base', 'head'].map((path) => ({ path, path_pattern: '{os}/**' })) },
+      ...Object.fromEntries([
+        ...under('base/linux', runs(pass('pay'), [0, 2, 4, 6])),
+        ...under('base/windows', runs(fail('pay'), [1, 3, 5, 7])),
+        ...under('head/linux', runs(fail('pay'), [8])),
+      ]),
+    });
+    const args = [join(home, 'head'), '--baseline', join(home, 'base'), '-c', join(home, 'config.yaml')];
+    expect(await gate(args, {})).toMatchObject({ code: 3, hasBaseline: true });
   });
 
   it('has only new failures where there is no baseline', async () => {

@@ -2,8 +2,9 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { agentRuns, times } from '../history/stories.js';
+import { agentRuns } from '../history/stories.js';
 import { CORPUS, describeShared, tempDir } from '../support/files.js';
+import { times } from '../support/lists.js';
 import { manualClock, startService } from '../support/service.js';
 import { alertsOn, pageAt, spanAt, startStory } from './alerts-support.js';
 

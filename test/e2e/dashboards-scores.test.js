@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { times } from '../history/stories.js';
 import { runFile } from '../metrics/trends-support.js';
 import { openDashboard } from '../support/grafana.js';
+import { times } from '../support/lists.js';
 import { startPrometheus } from '../support/prometheus.js';
 import { HOUR, startService } from '../support/service.js';
 

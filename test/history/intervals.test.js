@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { meanOverCases, scoreOverCases, wilson } from '../../src/history/figures/intervals.js';
+import { times } from '../support/lists.js';
 
 const near = (value, low, high, cases) => ({
   value: expect.closeTo(value, 4),
@@ -7,7 +8,6 @@ const near = (value, low, high, cases) => ({
   high: expect.closeTo(high, 4),
   cases,
 });
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 describe('wilson', () => {
   it.each([
@@ -28,12 +28,12 @@ describe('meanOverCases', () => {
     expect(meanOverCases([1, 2, 3, 4, 5])).toEqual(near(3, 1.03676, 4.96324, 5));
   });
 
-  it('counts a case once, however many trials it has', () => {
-    expect(meanOverCases([[1, 1, 1, 1], [1, 3], 3, [4], [], [5, 5]])).toEqual(meanOverCases([1, 2, 3, 4, 5]));
+  it('leaves out a case that has no figure', () => {
+    expect(meanOverCases([1, 2, 3, 4, NaN, 5])).toEqual(meanOverCases([1, 2, 3, 4, 5]));
   });
 
   it('has no interval for one case', () => {
-    expect(meanOverCases([[1, 2]])).toEqual({ value: 1.5, low: NaN, high: NaN, cases: 1 });
+    expect(meanOverCases([1.5])).toEqual({ value: 1.5, low: NaN, high: NaN, cases: 1 });
   });
 });
 
@@ -42,7 +42,7 @@ describe('scoreOverCases', () => {
     'is Wilson’s interval when %i of 20 cases pass every trial and the rest none',
     (passes) => {
       const { value, low, high } = wilson(passes, 20);
-      const cases = times(20, (index) => times(8, () => Number(index < passes)));
+      const cases = times(20, (index) => Number(index < passes));
       expect(scoreOverCases(cases)).toEqual(near(value, low, high, 20));
     },
   );
@@ -64,7 +64,7 @@ describe('scoreOverCases', () => {
       // The cube root of a uniform number has the mean 0.75.
       const chances = times(count, () => Math.cbrt(random()));
       const { low, high } = scoreOverCases(
-        chances.map((chance) => times(8, () => Number(random() < chance))),
+        chances.map((chance) => times(8, () => random() < chance).filter(Boolean).length / 8),
       );
       return low <= 0.75 && 0.75 <= high;
     });

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { startReading } from '../server/api-client.js';
 import { SWEEP_START } from '../support/halos.js';
+import { times } from '../support/lists.js';
 import { DAY, HOUR, manualClock } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
-import { HEALTHY_CLIPS, sweepOn, times } from './stories.js';
+import { HEALTHY_CLIPS, sweepOn } from './stories.js';
 import { fail, pass, runFile, story } from './support.js';
 
 const runs = (count, make) => Object.assign({}, ...times(count, make));

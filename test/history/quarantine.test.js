@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { runCommand } from '../support/command.js';
+import { times } from '../support/lists.js';
 import { DAY, manualClock, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
 import { plainTests, span } from './decline-stories.js';
-import { agentRuns, times } from './stories.js';
+import { agentRuns } from './stories.js';
 
 const NOW = T0 + 90 * DAY;
 const quarantineOf = (pattern, suite) => ({
@@ -81,9 +82,20 @@ describe('a quarantined test', () => {
     const problemsOf = async (each, labels) =>
       Object.keys((await each.metrics()).by('problem', 'problem_start_timestamp_seconds', labels));
     expect((await problemsOf(service, since)).sort()).toEqual(troubles.toSorted());
+    expect((await suiteOf(service)).findings).not.toEqual([]);
     const quiet = await service.restart({ config: quarantineOf('Shaky *') });
+    expect((await suiteOf(quiet)).findings).toEqual([]);
     expect((await quiet.metrics()).by('trouble', 'recent_trouble_ratio')).toEqual(shares(0));
     expect(await problemsOf(quiet)).toEqual([]);
+  });
+
+  it('is no finding where it alone has always kept the cache low', async () => {
+    const step = (index) => ({ name: 'Save', cache: { result: index < 30 ? 'unused' : 'replayed' } });
+    const change = (index) => ({ name: `${index < 30 ? 'Shaky' : 'Sound'} ${index}`, steps: [step(index)] });
+    const service = await start(span(0, 11, plainTests({ change })));
+    expect((await suiteOf(service)).findings).toMatchObject([{ alert: 'TestrunCacheReplayLow' }]);
+    const quiet = await service.restart({ config: quarantineOf('Shaky *') });
+    expect((await suiteOf(quiet)).findings).toEqual([]);
   });
 });
 

@@ -3,10 +3,10 @@ import { describe, expect, it } from 'vitest';
 import { nights, outcomeOf, runFile } from '../metrics/trends-support.js';
 import { startReading } from '../server/api-client.js';
 import { CORPUS, describeShared } from '../support/files.js';
+import { times } from '../support/lists.js';
 import { DAY, manualClock } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
 
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const PASSED = { score: 'pass_ratio' };
 
 /** `passes` of `count` cases pass, the first ones. */

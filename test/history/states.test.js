@@ -2,15 +2,15 @@ import { describe, expect, it } from 'vitest';
 import { judge } from '../../src/history/tests/test-state.js';
 import { verdictsOf } from '../../src/history/tests/verdicts.js';
 import { seededRandom } from '../metrics/trends-support.js';
+import { times } from '../support/lists.js';
 import { DAY, manualClock, startService } from '../support/service.js';
 import { iso, T0 } from '../support/testpilot.js';
 import { describeTrial } from '../support/trials.js';
 import { fail, pass, runFile, statesOn, story } from './support.js';
 
 const metricsOf = async (files, config) => (await startService({ files, config })).metrics();
-const listOf = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const runs = (count, testsOf, fieldsOf) =>
-  Object.assign({}, ...listOf(count, (hour) => runFile(hour, testsOf(hour), fieldsOf?.(hour))));
+  Object.assign({}, ...times(count, (hour) => runFile(hour, testsOf(hour), fieldsOf?.(hour))));
 
 describe('a test is flaky only with evidence of chance', () => {
   it.each([
@@ -31,7 +31,7 @@ describe('a test is flaky only with evidence of chance', () => {
   it('which an outage is not, though it passes on a re-run', async () => {
     const outage = 'Error: connect ECONNREFUSED 127.0.0.1:5432';
     const testsOf = (hour) =>
-      listOf(40, (test) => (hour % 3 === 1 && test < 10 ? fail(`t${test}`, outage) : pass(`t${test}`)));
+      times(40, (test) => (hour % 3 === 1 && test < 10 ? fail(`t${test}`, outage) : pass(`t${test}`)));
     const metrics = await metricsOf(runs(9, testsOf, (hour) => ({ commit: `c${Math.floor(hour / 3)}` })));
     expect([metrics.sum('tests_in_state', { state: 'flaky' }), metrics.sum('tests_in_state')]).toEqual([
       0, 40,
@@ -99,7 +99,7 @@ describeTrial('on seeded histories of 20 runs', () => {
     'at least 85 in 100 tests that fail by a chance of %f are flaky',
     (chance) => {
       const random = seededRandom(`flaky ${chance}`);
-      const states = listOf(4000, () => stateOf(listOf(20, () => random() < chance)));
+      const states = times(4000, () => stateOf(times(20, () => random() < chance)));
       const share = states.filter((state) => state === 'flaky').length / states.length;
       expect(share).toBeGreaterThanOrEqual(0.85);
     },
@@ -111,7 +111,7 @@ describeTrial('on seeded histories of 20 runs', () => {
       for (let b = a; b <= 20; b++)
         for (let c = b; c <= 20; c++)
           for (let d = c; d <= 20; d++)
-            states.add(stateOf(listOf(20, (run) => (run >= a && run < b) || (run >= c && run < d))));
+            states.add(stateOf(times(20, (run) => (run >= a && run < b) || (run >= c && run < d))));
     expect([...states].sort()).toEqual(['failing', 'fixed', 'newly_broken', 'passing']);
   });
 });
@@ -154,7 +154,7 @@ describe('broken tests', () => {
     const button =
       "TimeoutError: locator.click: Timeout 500ms exceeded.\nCall log:\n  - waiting for getByRole('button', { name: 'Pay' })";
     const testsOf = (hour) =>
-      listOf(12, (test) => {
+      times(12, (test) => {
         const fields = { owner: test < 2 ? 'payments' : 'web' };
         if (hour >= 5) return fail(`t${test}`, outage, fields);
         return hour >= 3 && test < 3 ? fail(`t${test}`, button, fields) : pass(`t${test}`, fields);

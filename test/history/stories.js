@@ -1,9 +1,8 @@
 /** Synthetic runs for the stories of safety verdicts, judges, promoted cases and site errors. */
 import { outcomeOf, runFile } from '../metrics/trends-support.js';
 import { SWEEP_START, sweepFiles } from '../support/halos.js';
+import { times } from '../support/lists.js';
 import { DAY } from '../support/service.js';
-
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /** A night's sweep of the scenario "fast", on the commit c0de00N. */
 export function sweepOn(night, clips, { isDead = false, hasGaps = false } = {}) {

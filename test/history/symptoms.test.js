@@ -2,9 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { riseIn } from '../../src/history/symptoms/site-errors.js';
 import { seededRandom } from '../metrics/trends-support.js';
 import { startReading } from '../server/api-client.js';
+import { times } from '../support/lists.js';
 import { DAY, manualClock } from '../support/service.js';
 import { T0 } from '../support/testpilot.js';
-import { agentRuns, times } from './stories.js';
+import { agentRuns } from './stories.js';
 
 async function suiteAfter(nights, config) {
   const service = await startReading({ files: agentRuns(nights), clock: manualClock(T0 + 60 * DAY), config });

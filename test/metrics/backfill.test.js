@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { openLedger, openLedgerToRead } from '../../src/ledger/index.js';
@@ -195,6 +196,18 @@ describe('the backfill command', () => {
   ])('refuses %j with exit code 2', async (args, message) => {
     const result = await command(await start(RUNS, { watch: { labels: { team: 'web' } } }), ...args);
     expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+
+  it("reads the default state where none is named, and the examples' only if there is no other", async () => {
+    const cwd = tempDir();
+    const run = async () => (await runCommand(['backfill'], { cwd })).stderr;
+    expect(await run()).toContain(join('.testrun-exporter', 'ledger.db'));
+    openLedger(join(cwd, '.testrun-exporter-examples')).close();
+    expect(await run()).toContain('/readyz');
+    const { settings, stop } = await start();
+    await stop();
+    cpSync(settings.stateDirectory, join(cwd, '.testrun-exporter'), { recursive: true });
+    expect((await runCommand(['backfill'], { cwd })).stdout).toContain('testrun_tests_total');
   });
 
   it('fails where there is no state, or the first catch-up has not ended', async () => {

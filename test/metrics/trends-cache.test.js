@@ -64,6 +64,16 @@ describe('cache trends', () => {
     });
   });
 
+  it('gives the time saved in one run on a branch too', async () => {
+    const testsOf = (night) => [testWith('a', [night === 0 ? MISS : REPLAY])];
+    const page = await metricsOf(
+      nights(8, testsOf, (night) => ({
+        ci: { branch: night < 7 ? 'main' : 'fix', onDefaultBranch: night < 7 },
+      })),
+    );
+    expect(page.by('window', 'cache_saved_seconds', { ref_kind: 'other' })).toEqual({ last: 8, recent: 8 });
+  });
+
   it('gives no estimate where no step was ever seen live', async () => {
     const page = await metricsOf(nights(2, () => [testWith('a', [REPLAY])]));
     expect(page.sum('cache_hit_ratio', { window: 'last' })).toBe(1);

@@ -10,6 +10,8 @@ it('reads a time in UTC with milliseconds as Date does', () => {
 it.each([
   '2026-13-01T10:00:00.000Z',
   '2026-03-00T10:00:00.000Z',
+  '2026-02-30T10:00:00.000Z',
+  '2026-04-31T10:00:00+01:00',
   '2026-03-02T25:00:00.000Z',
   '2026-03-02T10:60:00.000Z',
 ])('takes %s for no time, also straight after a good one', (text) => {

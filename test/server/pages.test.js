@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { formatDuration } from '../../src/model/index.js';
 import { html, outsideLink } from '../../src/server/pages/html.js';
-import { durationText, percentText } from '../../src/server/pages/text.js';
+import { percentText } from '../../src/server/pages/text.js';
 import { SWEEP_START, sweepFiles } from '../support/halos.js';
 import { junitReport, surefireClass } from '../support/junit.js';
 import { DAY, HOUR, manualClock } from '../support/service.js';
@@ -35,8 +36,8 @@ describe('templates', () => {
   });
 
   it('carry a rounded duration into the next unit', () => {
-    expect([0.25, 999.6, 59_990, 3_599_900].map(durationText)).toEqual([
-      '0.3 ms',
+    expect([0.25, 999.6, 59_990, 3_599_900].map(formatDuration)).toEqual([
+      '0.25 ms',
       '1 s',
       '1 min 0 s',
       '1 h 0 min',

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { UsageError } from '../../config/errors.js';
-import { type Flags, resolveSettings } from '../../config/settings.js';
+import { type Flags, resolveSettings, type Settings } from '../../config/settings.js';
 import { type Ledger, openLedgerToRead } from '../../ledger/index.js';
 import { type BackfillOptions, writeHistory } from '../../metrics/backfill/index.js';
 import { labelNameFault } from '../../metrics/index.js';
@@ -69,10 +70,18 @@ function checkLedger(ledger: Ledger, labels: Record<string, string>): void {
   }
 }
 
+/** With no config, the state of the bundled examples is meant only where it is the only one. */
+function settingsOf(flags: BackfillFlags): Settings {
+  const settings = resolveSettings(flags);
+  if (!settings.isWatchingExamples) return settings;
+  const own = resolveSettings({ ...flags, folders: ['.'] });
+  return existsSync(settings.stateDirectory) && !existsSync(own.stateDirectory) ? settings : own;
+}
+
 async function backfill(flags: BackfillFlags): Promise<void> {
   const labels = parseLabelFlags(flags.label ?? []);
   const period = periodOf(flags, Date.now());
-  const { stateDirectory, gauges } = resolveSettings(flags);
+  const { stateDirectory, gauges } = settingsOf(flags);
   const ledger = openLedgerToRead(stateDirectory);
   try {
     checkLedger(ledger, labels);

@@ -16,7 +16,7 @@ import { describeComparison } from '../compare-text.js';
 import { Failure } from '../failure.js';
 import { recordPaths } from '../one-shot.js';
 import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
-import { print, printError } from '../output.js';
+import { print, printError, problemText } from '../output.js';
 
 interface CompareFlags extends Flags {
   by?: Dimension;
@@ -36,8 +36,7 @@ interface Source {
 
 async function readSource(path: string, settings: Settings): Promise<Source> {
   const { ledger, recorder, problems } = await recordPaths([path], settings);
-  for (const { path: file, reason, message } of problems)
-    printError(`Cannot read ${file} (${reason}): ${message}`);
+  for (const problem of problems) printError(problemText(problem));
   ledger.transaction(() => ledger.runs.open().forEach((run) => recorder.close(run)));
   const runs = ledger.runs.all().reverse();
   if (runs.length === 0) throw new Failure(`No results were found in ${path}.`);

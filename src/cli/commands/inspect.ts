@@ -6,7 +6,7 @@ import { type Run, runSchema } from '../../model/index.js';
 import { describeRun } from '../inspect-text.js';
 import { type Recorded, recordPaths } from '../one-shot.js';
 import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
-import { print, printError } from '../output.js';
+import { print, printError, problemText } from '../output.js';
 
 function runOf(ledger: Ledger, record: RunRecord): Run {
   // A run that is still open here may yet be finished, and has no outcome.
@@ -39,8 +39,7 @@ async function inspect(paths: string[], flags: Flags & { json?: boolean }): Prom
     for (const record of records)
       print(describeRun(runOf(ledger, record), record, ledger.totals.scope(record.scopeId).labels));
     if (records.length === 0) print('No results were found.');
-    for (const { path, reason, message } of problems)
-      printError(`Cannot read ${path} (${reason}): ${message}`);
+    for (const problem of problems) printError(problemText(problem));
   }
   for (const { path, message } of notes) printError(`Note on ${path}: ${message}`);
   ledger.close();

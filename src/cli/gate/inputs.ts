@@ -6,6 +6,7 @@ import { groupBy, type Run, worstOutcome } from '../../model/index.js';
 import type { Job } from '../job/flags.js';
 import type { Progress } from '../job/progress.js';
 import { readPaths } from '../one-shot.js';
+import { problemText } from '../output.js';
 
 const BASELINE_SUITE = 'baseline';
 
@@ -56,8 +57,7 @@ export async function readBaseline(
   const found: Submission[] = [];
   let isIntact = true;
   for await (const { submissions, problems } of readPaths([path], settings)) {
-    for (const problem of problems)
-      progress.note(`Cannot read ${problem.path} (${problem.reason}): ${problem.message}`);
+    for (const problem of problems) progress.note(problemText(problem));
     isIntact &&= problems.length === 0;
     for (const submission of submissions) found.push(submission);
   }
@@ -69,7 +69,6 @@ export async function readBaseline(
   const chosen = (onDefault.length > 0 ? onDefault : candidates).map((submission) => ({
     ...submission,
     suite: BASELINE_SUITE,
-    labels: {},
     run: { ...submission.run, ci: { ...submission.run.ci, onDefaultBranch: true } },
   }));
   const ledger = openScratchLedger();

@@ -5,7 +5,7 @@ import {
   type GateAnswer,
   type GateFailure,
 } from '../../history/gate/index.js';
-import { countOf, groupBy } from '../../model/index.js';
+import { countOf, groupBy, isHttpUrl } from '../../model/index.js';
 import { printable } from '../output.js';
 
 const MOST_CAUSES = 10;
@@ -27,7 +27,7 @@ function quoted(text: string): string {
 }
 
 function link(label: string, url: string | undefined): string | undefined {
-  if (url === undefined || !/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
+  if (url === undefined || !isHttpUrl(url)) return undefined;
   const escape = (found: string): string => `%${found.charCodeAt(0).toString(16).padStart(2, '0')}`;
   return `[${label}](${new URL(url).href.replace(/[()<>`\\\s]|(?<=#.*)[#[]/g, escape)})`;
 }

@@ -1,5 +1,5 @@
 import { UsageError } from '../../config/errors.js';
-import { isHttpUrl } from '../../config/values.js';
+import { isHttpUrl } from '../../model/index.js';
 
 /** The exporter's address that `--to` gives, less any route and with no slash at the end. Throws `UsageError`. */
 export function exporterRootOf(given: string): string {

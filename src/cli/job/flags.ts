@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { detectCi, looksLikeCi } from '../../ci/index.js';
 import type { Environment } from '../../config/environment.js';
 import { UsageError } from '../../config/errors.js';
-import { interval, isHttpUrl } from '../../config/values.js';
+import { interval } from '../../config/values.js';
 import { isLabelValue, type JobIdentity, LABEL_VALUE_RULE, splitLabel } from '../../ingest/index.js';
 import { labelNameFault } from '../../metrics/index.js';
-import { type Ci, parseTraceparent, type Run } from '../../model/index.js';
+import { type Ci, isHttpUrl, parseTraceparent, type Run } from '../../model/index.js';
 import { type RedactionOptions, redactRun } from '../../model/redact.js';
 import { CONFIG_OPTION, FOLD_OPTION } from '../options.js';
 
@@ -23,7 +23,7 @@ export interface JobFlags {
   timeout: string;
 }
 
-/** What the flags and the CI system say of the results that `export` or `push` is to send. */
+/** What the flags and the CI system say of the results that `export`, `push` or `gate` is to read. */
 export interface Job extends JobIdentity {
   artifactBaseUrl?: string;
   timeoutMs: number;

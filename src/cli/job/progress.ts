@@ -6,9 +6,8 @@ const CLEAR_LINE = '\r\u001b[K';
 
 /** One line on stderr that is redrawn in place. Off a terminal it shows nothing, so CI logs stay clean. */
 export class Progress {
+  private readonly stream = process.stderr;
   private drawnAt: number | undefined;
-
-  constructor(private readonly stream: NodeJS.WriteStream = process.stderr) {}
 
   show(activity: string, done: number, total: number): void {
     const { stream } = this;

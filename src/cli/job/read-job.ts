@@ -4,6 +4,7 @@ import type { Settings } from '../../config/settings.js';
 import { type OwnerFinder, placeInJob, type Submission } from '../../ingest/index.js';
 import { Failure } from '../failure.js';
 import { readPaths } from '../one-shot.js';
+import { problemText } from '../output.js';
 import type { Job } from './flags.js';
 import type { Progress } from './progress.js';
 
@@ -54,8 +55,8 @@ export async function readJob(
   for await (const reading of readPaths(paths, withOwners(settings, job), {
     artifactBaseUrl: job.artifactBaseUrl,
   })) {
-    for (const { path, reason, message } of reading.problems) {
-      progress.note(`Cannot read ${path} (${reason}): ${message}`);
+    for (const problem of reading.problems) {
+      progress.note(problemText(problem));
       isIntact = false;
     }
     for (const submission of reading.submissions) submissions.push(submission);

@@ -22,7 +22,7 @@ export const ownersSchema = z.strictObject({
     .union([text, z.literal(false)], { error: 'expected a path, or false' })
     .optional()
     .describe(
-      "A CODEOWNERS file, relative to this one. By default push and export use the checkout's, unless this is false.",
+      "A CODEOWNERS file, relative to this one. By default push, export and gate use the checkout's, unless this is false.",
     ),
 });
 

@@ -84,8 +84,8 @@ export async function cacheReportOf(
   rollup: TestRollup,
 ): Promise<CacheReport> {
   return {
-    savedMs: mapWindows(history.windows, (runs, window) =>
-      ifKnown(rollup.cache.savedMs(window) / runs.length),
+    savedMs: mapWindows(history.windows, (_, window) =>
+      ifKnown(rollup.cache.savedMs(window) / rollup.windows[window].length),
     ),
     comparison: compareCacheUse(windows, rollup),
     mostUsedSources: await mostUsedSourcesOf(history),

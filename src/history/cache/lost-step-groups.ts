@@ -1,5 +1,5 @@
 import type { TestRecord } from '../../ledger/index.js';
-import { entryOf, spanIdOf, type SpanReference } from '../../model/index.js';
+import { entryOf, spanIn, type SpanReference } from '../../model/index.js';
 import { executionsIn } from '../declines/executions.js';
 import type { LevelComparison } from '../declines/levels.js';
 import { caseOfStep, nameOfStep, type RunMark, unitOf, type ReadingWindow } from '../declines/readings.js';
@@ -50,7 +50,7 @@ async function missesOf(
         const test = cache.ledger.tests.byId(recordId);
         const summary = test.figures.steps?.[step.index];
         if (!summary) continue;
-        const span = { traceId: test.traceId, spanId: spanIdOf(test.key, summary.span) };
+        const span = spanIn(test, summary.span);
         found.push({
           step: summary.name,
           reason: summary.cache && unusedReasonOf(summary.cache),

@@ -1,4 +1,4 @@
-import { entryOf } from '../../model/index.js';
+import { groupBy } from '../../model/index.js';
 import type { LevelComparison } from '../declines/levels.js';
 import { nameOfStep, type RunMark, type ReadingWindow } from '../declines/readings.js';
 import { meanOf } from '../figures/statistics.js';
@@ -56,9 +56,7 @@ export function startOfLoss(
 
 /** By step across tests, those first that missed most in the recent runs. */
 export function byStep(steps: readonly LostUnit[], recent: number): [name: number, steps: LostUnit[]][] {
-  const groups = new Map<number, LostUnit[]>();
-  for (const step of steps) entryOf(groups, nameOfStep(step.unit), () => []).push(step);
-  return [...groups]
+  return [...groupBy(steps, ({ unit }) => nameOfStep(unit))]
     .map((group) => ({
       group,
       weight: group[1].reduce((sum, { misses }) => sum + Math.min(misses, recent) ** 2, 0),

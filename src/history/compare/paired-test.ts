@@ -1,5 +1,6 @@
 import { CONFIDENCE, meanOverCases } from '../figures/intervals.js';
 import { jStat } from '../figures/jstat.js';
+import { sum } from '../figures/statistics.js';
 
 export interface PairedTest {
   /** The mean difference over cases, and its interval, which leaves out 0 exactly when there is a winner. */
@@ -18,8 +19,6 @@ const DOUBTING_CASES = [1, -1];
 
 /** Five cases all go one way by chance once in 16 times, which is more than 5%. */
 export const FEWEST_DECIDING = 6;
-
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 function commonDivisor(a: number, b: number): number {
   return b === 0 ? a : commonDivisor(b, a % b);

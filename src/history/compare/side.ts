@@ -10,8 +10,10 @@ import {
   type OutcomeCounts,
   passRatioOf,
 } from '../../model/index.js';
-import { countCacheStep, emptyCacheCounts } from '../figures/cache-counts.js';
+import { countStoredSteps, emptyCacheCounts } from '../figures/cache-counts.js';
 import { Mean } from '../figures/statistics.js';
+import { tokensOf } from '../figures/step-costs.js';
+import { hasStoppedEarly } from '../runs/partial-runs.js';
 
 export const DIMENSIONS = ['model', 'configuration', 'version'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
@@ -45,12 +47,11 @@ export class SideCase {
     if (!isJudged(outcome)) return;
     if (isFailure(outcome)) this.failureId ??= id;
     else this.passId ??= id;
-    const { inputTokens, outputTokens, costUsd, steps = [], scores = {} } = figures;
+    const { costUsd, scores = {} } = figures;
     this.durationMs.add(durationMs);
-    if ((inputTokens ?? outputTokens) !== undefined)
-      this.tokens.add((inputTokens ?? 0) + (outputTokens ?? 0));
+    this.tokens.add(tokensOf(figures));
     this.costUsd.add(costUsd);
-    for (const { cache, ran } of steps) if (cache) countCacheStep(this.cache, cache, ran !== false);
+    countStoredSteps(this.cache, figures);
     for (const [name, value] of Object.entries(scores))
       entryOf(this.scores, name, () => new Mean()).add(value);
   }
@@ -77,7 +78,7 @@ export interface Side {
 
 const PAGE = 5000;
 
-export function valueOf(description: TestDescription, by: Dimension): string | undefined {
+function valueOf(description: TestDescription, by: Dimension): string | undefined {
   return by === 'version' ? description.agent?.version : description[by];
 }
 
@@ -86,8 +87,8 @@ export function valuesIn(ledger: Ledger, run: RunRecord, by: Dimension): string[
   return ledger.tests.valuesIn(run.id, by === 'version' ? '$.agent.version' : `$.${by}`);
 }
 
-export function isWholeRun({ header, summary }: RunRecord): boolean {
-  return summary !== null && summary.cutShort === undefined && header.stoppedEarly === undefined;
+export function isWholeRun(run: RunRecord): boolean {
+  return run.summary !== null && !hasStoppedEarly(run);
 }
 
 /** `candidates` are newest first. The executions of a case in all the runs that are used are its trials. */

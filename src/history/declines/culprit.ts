@@ -1,5 +1,5 @@
 import type { TestRecord } from '../../ledger/index.js';
-import { entryOf, isFailure, spanIdOf, type SpanReference } from '../../model/index.js';
+import { entryOf, isFailure, spanIn, type SpanReference } from '../../model/index.js';
 import { meanOf } from '../figures/statistics.js';
 import type { ExecutionRow } from '../runs/execution-table.js';
 import type { RunCache } from '../runs/run-cache.js';
@@ -21,7 +21,7 @@ export interface Culprit {
 
 function culpritAt(test: TestRecord, tests: number, span: number | undefined, cause?: string): Culprit {
   const step = test.figures.steps?.find((each) => each.span === span)?.name;
-  return { tests, test, step, cause, span: { traceId: test.traceId, spanId: spanIdOf(test.key, span) } };
+  return { tests, test, step, cause, span: spanIn(test, span) };
 }
 
 /** The cause that took down the most tests that used to pass, in the newest run that has any. */

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { RunRecord } from '../../ledger/index.js';
 import { entryOf, isJudged } from '../../model/index.js';
+import { countUpTo } from '../figures/statistics.js';
 import { settingOfRun } from '../runs/benchmarks.js';
 import type { CaseFacts } from '../runs/case-facts.js';
 import type { Configuration } from '../runs/configuration-figures.js';
@@ -83,22 +84,12 @@ class Figures {
     const units = Float64Array.from(new Set(this.units)).sort();
     const [sums, trials] = [new Float64Array(units.length), new Uint32Array(units.length)];
     this.units.forEach((unit, index) => {
-      const at = indexIn(units, unit);
+      const at = countUpTo(units, unit) - 1;
       sums[at] = (sums[at] ?? 0) + (this.values[index] ?? 0);
       trials[at] = (trials[at] ?? 0) + 1;
     });
     return { units, values: new Float32Array(sums.map((sum, at) => sum / (trials[at] ?? 1))) };
   }
-}
-
-function indexIn(sorted: Float64Array, unit: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? 0) < unit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Gathers a run's readings, a table at a time. */

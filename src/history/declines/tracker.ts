@@ -27,11 +27,15 @@ const METHOD_VERSION = 1;
 /** Runs between one freeing of memory and the next. */
 const RELEASE_EVERY = 16;
 
+interface Bookmark {
+  method: string;
+  until: number;
+  from: number;
+  tracks: Tracks;
+}
+
 /** Where the last look at the past got to, by scope. Backfill moves forward through a ledger that stands still. */
-const BOOKMARKS = new WeakMap<
-  RunCache,
-  Map<number, { method: string; until: number; from: number; tracks: Tracks }>
->();
+const BOOKMARKS = new WeakMap<RunCache, Map<number, Bookmark>>();
 
 function trackOf(tracks: Tracks, { kind, setting, variants }: TrackIdentity): [string, Track] {
   const line = { kind, setting, variants };
@@ -124,14 +128,13 @@ export async function followRuns(
   quarantined: Quarantined,
   past?: number,
 ): Promise<{ history: ReadingHistory; tracks: Tracks }> {
-  const { declines } = cache.ledger;
-  const { epoch } = cache.ledger;
+  const { declines, epoch } = cache.ledger;
   const until = past ?? Number.MAX_SAFE_INTEGER;
   // When a quarantine begins or ends, the runs are judged again.
   const method = [METHOD_VERSION, sizes.recent, sizes.baseline, quarantined.key].join(' ').trim();
-  if (!BOOKMARKS.has(cache)) BOOKMARKS.set(cache, new Map());
-  const bookmarks = BOOKMARKS.get(cache);
-  const last = past === undefined ? undefined : bookmarks?.get(scope.id);
+  const bookmarks = BOOKMARKS.get(cache) ?? new Map<number, Bookmark>();
+  BOOKMARKS.set(cache, bookmarks);
+  const last = past === undefined ? undefined : bookmarks.get(scope.id);
   const bookmark = last?.method === method && last.until <= until ? last : undefined;
   const unfinished =
     past === undefined ? Infinity : declines.firstUnfinished(scope.id, bookmark?.from ?? -Infinity, until);
@@ -149,7 +152,7 @@ export async function followRuns(
   const tracker = new Tracker(history, new Map(start.tracks), acceptances);
   for (let age = pending - 1; age >= overlapping; age--) await tracker.take(age);
   if (past !== undefined)
-    bookmarks?.set(scope.id, { method, until, from: unfinished, tracks: new Map(tracker.tracks) });
+    bookmarks.set(scope.id, { method, until, from: unfinished, tracks: new Map(tracker.tracks) });
   for (let age = overlapping - 1; age >= 0; age--) await tracker.take(age);
   if (past === undefined && start.from < Infinity && epoch === cache.ledger.epoch)
     save(cache, () => declines.save(scope.id, method, start.from, tracker.changes));

@@ -1,16 +1,14 @@
 import { formatTime } from '../../model/index.js';
-import { commitText } from '../words.js';
+import { commitText, numberText, percentText } from '../words.js';
 import type { DeclineKind } from './evidence.js';
 import type { Decline } from './report.js';
 
-const percent = (ratio: number): string => `${Number((100 * ratio).toFixed(1))}%`;
-
 const WORDS: Record<DeclineKind, [subject: string, write: (level: number) => string]> = {
-  cache: ['The replay ratio', percent],
-  pass_ratio: ['The pass ratio', percent],
-  score: ['The score', percent],
+  cache: ['The replay ratio', percentText],
+  pass_ratio: ['The pass ratio', percentText],
+  score: ['The score', percentText],
   latency: ["A test's mean time", (ms) => `${Number((ms / 1000).toPrecision(3))} s`],
-  tokens: ["A run's use of tokens", (tokens) => Math.round(tokens).toLocaleString('en-US')],
+  tokens: ["A run's use of tokens", (tokens) => numberText(Math.round(tokens))],
 };
 
 /** One sentence, such as "The replay ratio went from 89% to 73%, since the run of … at commit 1a2b3c4d." */

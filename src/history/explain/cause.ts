@@ -1,3 +1,4 @@
+import type { Cause } from '../../ledger/index.js';
 import { flattenTest, type FormatName, keyOf, type Test, type TreeNode } from '../../model/index.js';
 import { type DetailedError, detailedErrorOf, isPlaceholder } from './deciding-error.js';
 import { type ErrorText, readErrorText } from './error-text.js';
@@ -7,11 +8,6 @@ import { serverErrorBefore } from './server-error.js';
 
 /** Raise it with any change that gives a known failure another signature. */
 export const CAUSE_VERSION = 1;
-
-export interface Cause {
-  id: string;
-  message: string;
-}
 
 interface Signature {
   parts: (string | undefined)[];

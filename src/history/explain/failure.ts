@@ -39,7 +39,7 @@ export function originOf(ledger: Ledger, ids: { lastPassId?: number; firstFailur
   return {
     lastPass,
     firstFailure,
-    commitsUrl: from && to && from !== to ? commitRangeUrlOf(ci, from, to) : undefined,
+    commitsUrl: from && to ? commitRangeUrlOf(ci, from, to) : undefined,
   };
 }
 

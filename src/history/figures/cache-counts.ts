@@ -1,4 +1,4 @@
-import type { CacheCounts } from '../../ledger/index.js';
+import type { CacheCounts, TestFigures } from '../../ledger/index.js';
 import { cacheStatusOf, ratioOf, type StepCache } from '../../model/index.js';
 
 export function emptyCacheCounts(): CacheCounts {
@@ -21,6 +21,10 @@ export function countCacheStep(counts: CacheCounts, cache: StepCache, ran: boole
   counts.reached++;
   if (cache.result === 'replayed') counts.replayed++;
   else addUnused(counts, unusedReasonOf(cache), 1);
+}
+
+export function countStoredSteps(counts: CacheCounts, { steps = [] }: TestFigures): void {
+  for (const { cache, ran } of steps) if (cache) countCacheStep(counts, cache, ran !== false);
 }
 
 /** Why a step was not replayed. A fallback may report a hit, since an entry was found before it failed. */

@@ -25,7 +25,7 @@ export function meanOf<T>(items: Iterable<T>, figure: (item: T) => number | bool
   return mean.value;
 }
 
-function countUpTo(sorted: Float64Array, limit: number): number {
+export function countUpTo(sorted: Float64Array, limit: number): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -106,4 +106,8 @@ export function sumOf<T>(items: Iterable<T>, figure: (item: T) => number | undef
 /** A figure that is NaN for want of data, as `undefined`. */
 export function ifKnown(figure: number): number | undefined {
   return Number.isFinite(figure) ? figure : undefined;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }

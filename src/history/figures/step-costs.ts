@@ -1,8 +1,9 @@
 import type { Step, Test, Usage } from '../../model/index.js';
 import { sumOf } from './statistics.js';
 
-function tokensOf({ inputTokens, outputTokens }: Usage = {}): number | undefined {
-  return sumOf([inputTokens, outputTokens], (tokens) => tokens);
+export function tokensOf({ inputTokens, outputTokens }: Pick<Usage, 'inputTokens' | 'outputTokens'> = {}):
+  number | undefined {
+  return (inputTokens ?? outputTokens) === undefined ? undefined : (inputTokens ?? 0) + (outputTokens ?? 0);
 }
 
 /** Over the actions of a test, attempt or step, and of the steps inside it. */

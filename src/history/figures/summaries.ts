@@ -12,7 +12,7 @@ import {
 } from '../../model/index.js';
 import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
-import { countCacheStep, emptyCacheCounts } from './cache-counts.js';
+import { countStoredSteps, emptyCacheCounts } from './cache-counts.js';
 import { sumOf } from './statistics.js';
 import { stepCostsOf } from './step-costs.js';
 import { sumSymptoms, symptomsOf } from './symptoms.js';
@@ -99,8 +99,7 @@ export function* summariseRun(ledger: Ledger, runId: number): Work<RunSummary> {
   const figures: TestFigures[] = [];
   const cache = emptyCacheCounts();
   for (const each of tests.figuresOf(runId)) {
-    for (const step of each.steps ?? [])
-      if (step.cache) countCacheStep(cache, step.cache, step.ran !== false);
+    countStoredSteps(cache, each);
     each.steps &&= undefined;
     figures.push(each);
     yield;

@@ -1,6 +1,7 @@
 import { isFailure, type Run, type Scenario } from '../../model/index.js';
 import { type CriticalAlert, criticalAlertsOf, judgeScenario } from '../scenario-health.js';
 import type { Thresholds } from '../thresholds.js';
+import { percentText } from '../words.js';
 import { gateFindingOf } from './answer.js';
 import type { RuleName } from './rules.js';
 
@@ -9,7 +10,7 @@ export type RuleFinding = ReturnType<typeof gateFindingOf<RuleName>>;
 const EXPLANATION_LENGTH = 200;
 
 export function percentOf(ratio: number): string {
-  return `${Number((ratio * 100).toFixed(2))}%`;
+  return percentText(ratio, 2);
 }
 
 function alertText(alert: CriticalAlert, { unmute = {} }: Scenario, limits: Thresholds): string {

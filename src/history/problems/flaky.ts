@@ -1,5 +1,5 @@
 import type { Ledger, TestRecord } from '../../ledger/index.js';
-import { flattenTest, type FormatName, isFailure, spanIdOf } from '../../model/index.js';
+import { flattenTest, type FormatName, isFailure, spanIn } from '../../model/index.js';
 import { causeOf } from '../explain/cause.js';
 import { decidingErrorOf } from '../explain/deciding-error.js';
 import type { FirstFlake } from '../tests/test-trend.js';
@@ -21,7 +21,7 @@ function flakeIn(
     ? flattenTest(test).findIndex(({ value }) => value === attempt)
     : record.figures.failingSpan;
   return {
-    span: { traceId: record.traceId, spanId: spanIdOf(record.key, span) },
+    span: spanIn(record, span),
     ...(isFailure(failure.outcome) && {
       step: decidingErrorOf(failure)?.step,
       cause: (record.figures.cause ?? causeOf(failure, format))?.message,

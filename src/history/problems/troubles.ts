@@ -1,6 +1,6 @@
 /** Since when many tests have been blocked, or many steps not replayed, and the commonest step or reason. */
 import type { RunRecord, TestRecord } from '../../ledger/index.js';
-import { entryOf, spanIdOf } from '../../model/index.js';
+import { entryOf, spanIn } from '../../model/index.js';
 import { unusedReasonOf } from '../figures/cache-counts.js';
 import type { Unquarantined } from '../quarantined.js';
 import type { ExecutionRow } from '../runs/execution-table.js';
@@ -94,7 +94,7 @@ function exampleOf(
     count: 1,
     step,
     cause,
-    span: { traceId: test.traceId, spanId: spanIdOf(test.key, span) },
+    span: spanIn(test, span),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { RunRecord } from '../../ledger/index.js';
-import { countOutcomes, entryOf, isJudged, passRatioOf, ratioOf } from '../../model/index.js';
+import { countOutcomes, groupBy, isJudged, passRatioOf, ratioOf } from '../../model/index.js';
 import { ifKnown } from '../figures/statistics.js';
 import { type ConfigurationRun, likeWindowsOf, type RunLine, runLinesOf } from './benchmarks.js';
 import { type Configuration, ConfigurationFigures } from './configuration-figures.js';
@@ -55,8 +55,7 @@ function baselineScoreOf(
 /** A window holds that window of each benchmark, or it would tell only which of them ran last. */
 function windowsOver(line: RunLine, sizes: WindowSizes): Windows<ConfigurationWindow> {
   const { of } = line[0].figures;
-  const byBenchmark = new Map<string | undefined, ConfigurationRun[]>();
-  for (const each of line) entryOf(byBenchmark, each.run.record.header.benchmark?.name, () => []).push(each);
+  const byBenchmark = groupBy(line, ({ run }) => run.record.header.benchmark?.name);
   const all = [...byBenchmark.values()].map((runs) => likeWindowsOf(runs as RunLine, sizes));
   const lately = new Set(line.slice(0, sizes.recent * all.length));
   const current = all.filter(({ last }) => last.some((each) => lately.has(each)));

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import type { BareTest, StepSummary } from '../../ledger/index.js';
 import { type Outcome, OUTCOMES } from '../../model/index.js';
 import { ifKnown } from '../figures/statistics.js';
+import { tokensOf } from '../figures/step-costs.js';
 import type { CaseFacts } from './case-facts.js';
 
 /** `none` is a step that no cache can serve, or that says nothing of one. */
@@ -114,9 +115,7 @@ export class ExecutionTable {
     );
     this.endTimes = column(Float64Array, tests, ({ endTime }) => endTime);
     this.durations = column(Float64Array, tests, ({ durationMs }) => durationMs ?? NaN);
-    this.tokens = column(Float32Array, tests, ({ figures: { inputTokens, outputTokens } }) =>
-      (inputTokens ?? outputTokens) === undefined ? NaN : (inputTokens ?? 0) + (outputTokens ?? 0),
-    );
+    this.tokens = column(Float32Array, tests, ({ figures }) => tokensOf(figures) ?? NaN);
     for (const [row, { figures }] of tests.entries())
       if (figures.cause) this.causes.set(row, figures.cause.id);
     if (tests.some(({ figures }) => figures.costUsd !== undefined))

@@ -1,5 +1,5 @@
 import type { Ledger, RunRecord, Sighting, TestFigures, TestRecord } from '../../ledger/index.js';
-import { spanIdOf, type SpanReference } from '../../model/index.js';
+import { spanIn, type SpanReference } from '../../model/index.js';
 import type { Unquarantined } from '../quarantined.js';
 
 /** Where a problem shows now, and since when it has. */
@@ -22,7 +22,7 @@ export function exampleIn(
   return (
     test && {
       test,
-      span: { traceId: test.traceId, spanId: spanIdOf(test.key, sightingOf(test.figures)?.span) },
+      span: spanIn(test, sightingOf(test.figures)?.span),
     }
   );
 }

@@ -1,4 +1,4 @@
-import { spanIdOf } from '../../model/index.js';
+import { spanIn } from '../../model/index.js';
 import type { History } from '../runs/windows.js';
 import { linesOf } from '../tests/branches.js';
 import { CaseReader } from '../tests/case-reader.js';
@@ -40,7 +40,7 @@ export function promotedFailuresOf(
     if (last?.failureId === undefined || !first || isQuarantined(last.failureId)) return [];
     const test = ledger.tests.byId(last.failureId);
     if (!test.description.regression) return [];
-    const span = { traceId: test.traceId, spanId: spanIdOf(test.key, test.figures.failingSpan) };
+    const span = spanIn(test, test.figures.failingSpan);
     return [
       {
         test,

@@ -1,5 +1,5 @@
 import type { Ledger, StepSummary, TestRecord } from '../../ledger/index.js';
-import { entryOf, spanIdOf, type SpanReference } from '../../model/index.js';
+import { entryOf, spanIn, type SpanReference } from '../../model/index.js';
 import type { StepRun } from './step-trend.js';
 
 /** Reads each listed test from the ledger once, for its names and spans. */
@@ -13,9 +13,9 @@ export class Records {
   }
 
   step({ execution, step }: StepRun): { summary: StepSummary; span: SpanReference } {
-    const { id, key, traceId, figures } = this.test(execution.recordId);
-    const summary = figures.steps?.[step.index];
-    if (!summary) throw new Error(`Test ${id} in the ledger has no step ${step.index}`);
-    return { summary, span: { traceId, spanId: spanIdOf(key, summary.span) } };
+    const test = this.test(execution.recordId);
+    const summary = test.figures.steps?.[step.index];
+    if (!summary) throw new Error(`Test ${test.id} in the ledger has no step ${step.index}`);
+    return { summary, span: spanIn(test, summary.span) };
   }
 }

@@ -42,13 +42,17 @@ export class TestRollup {
   readonly failingSteps = new Top<StepOfTest>(LIST_LENGTH);
   readonly lostCacheSteps = new Top<StepOfTest>(LIST_LENGTH);
 
-  private constructor(private readonly options: RollupOptions) {
+  /** Off the default branch, `windows` has that branch's runs too. */
+  private constructor(
+    readonly windows: History['windows'],
+    private readonly options: RollupOptions,
+  ) {
     this.worstTests = new Top(options.listedTests);
   }
 
   /** `ownRuns` is as for `forEachTest`. */
   static async of(history: History, options: RollupOptions, ownRuns?: number): Promise<TestRollup> {
-    const rollup = new TestRollup(options);
+    const rollup = new TestRollup(history.windows, options);
     const trends = new TestTrends(history);
     await forEachTest(
       history,

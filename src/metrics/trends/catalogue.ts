@@ -1,10 +1,9 @@
 import { PROBLEMS, SITE_ERRORS, TEST_STATES, TROUBLES, WINDOWS } from '../../history/index.js';
-import { OUTCOMES } from '../../model/index.js';
 import { closed, experimental, gauge, label, type Section } from '../metric.js';
+import { OUTCOME } from '../results/catalogue.js';
 
 const WINDOW = closed('window', WINDOWS);
 const STATE = closed('state', TEST_STATES);
-const OUTCOME = closed('outcome', OUTCOMES);
 const REASON = label('reason');
 const SPAN = [label('trace_id'), label('span_id')];
 const RUN = [...SPAN, label('branch'), label('commit'), OUTCOME];

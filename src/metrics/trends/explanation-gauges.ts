@@ -1,8 +1,8 @@
 import { type ScopeReport, utcText } from '../../history/index.js';
-import { spanIdOf } from '../../model/index.js';
+import { spanIn } from '../../model/index.js';
 import { type Gauges, OTHER, UNSPECIFIED } from '../metric.js';
 import { BREAKAGES, SPENDING } from './catalogue.js';
-import { failingStepOf, testLabelsOf, testNamesOf } from './series-labels.js';
+import { failingStepOf, spanLabelsOf, testLabelsOf, testNamesOf } from './series-labels.js';
 
 export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void {
   for (const group of broken) {
@@ -20,7 +20,7 @@ export function setBreakageGauges(gauges: Gauges, { broken }: ScopeReport): void
       lastPass?.run.commit,
       group.commitsUrl,
     ];
-    const span = [example.traceId, spanIdOf(example.key, example.figures.failingSpan)];
+    const span = spanLabelsOf(spanIn(example, example.figures.failingSpan));
     gauges.set(
       BREAKAGES.streak,
       [...labels, ...facts.map((fact) => fact ?? ''), example.key, ...span],

@@ -1,8 +1,8 @@
 import { type ClosedRun, LIST_LENGTH, ratiosOf, type ScopeReport } from '../../history/index.js';
-import { countOutcomes, CUT_SHORT, spanIdOf } from '../../model/index.js';
+import { countOutcomes, CUT_SHORT, spanIn } from '../../model/index.js';
 import { type Gauges, seconds, UNSPECIFIED } from '../metric.js';
 import { LATEST } from './catalogue.js';
-import { failingStepOf, testLabelsOf } from './series-labels.js';
+import { failingStepOf, spanLabelsOf, testLabelsOf } from './series-labels.js';
 
 function runLabelsOf({ record: { trace, branch, commit, outcome } }: ClosedRun): string[] {
   return [trace.traceId, trace.spanId, branch ?? '', commit ?? '', outcome ?? 'incomplete'];
@@ -35,7 +35,7 @@ export function setLatestGauges(gauges: Gauges, { runs, lastRunEnd, failures }: 
   for (const record of failures) {
     const { failingSpan, reason = UNSPECIFIED } = record.figures;
     const step = failingStepOf(record);
-    const span = [record.traceId, spanIdOf(record.key, failingSpan)];
+    const span = spanLabelsOf(spanIn(record, failingSpan));
     gauges.set(
       LATEST.failure,
       [...testLabelsOf(record), step, record.outcome, reason, ...span],

@@ -1,4 +1,11 @@
-import { type Occurrence, utcText, type WindowName, type Windows, WINDOWS } from '../../history/index.js';
+import {
+  type Occurrence,
+  quotedName,
+  utcText,
+  type WindowName,
+  type Windows,
+  WINDOWS,
+} from '../../history/index.js';
 import type { TestRecord } from '../../ledger/index.js';
 import type { SpanReference } from '../../model/index.js';
 
@@ -22,7 +29,7 @@ export function spanLabelsOf({ traceId, spanId }: SpanReference): string[] {
 export function testNamesOf(tests: readonly TestRecord[], count: number): string {
   const names: string[] = [];
   for (const { description } of tests) {
-    const name = `"${description.name}"${description.platform === undefined ? '' : ` on ${description.platform}`}`;
+    const name = quotedName(description);
     if (names.length === 0 || [...names, name].join(', ').length <= NAMES_LENGTH) names.push(name);
   }
   return names.join(', ') + (count > names.length ? ` and ${count - names.length} more` : '');

@@ -1,7 +1,7 @@
 import type { Occurrence, ProblemStart, ScopeReport } from '../../history/index.js';
 import type { Gauges } from '../metric.js';
 import { SYMPTOMS } from './catalogue.js';
-import { sinceLabelsOf, spanLabelsOf, testLabelsOf, testNamesOf } from './series-labels.js';
+import { failingStepOf, sinceLabelsOf, spanLabelsOf, testLabelsOf, testNamesOf } from './series-labels.js';
 
 function occurrenceLabelsOf({ test, span, since }: Occurrence): string[] {
   return [test.key, ...spanLabelsOf(span), ...sinceLabelsOf(since)];
@@ -27,7 +27,7 @@ export function setSymptomGauges(gauges: Gauges, { symptoms }: ScopeReport): voi
   }
   for (const failure of promotedFailures) {
     const { description, figures } = failure.test;
-    const step = figures.steps?.find(({ span }) => span === figures.failingSpan)?.name ?? '';
+    const step = failingStepOf(failure.test);
     const labels = [...testLabelsOf(failure.test), description.owner ?? '', step, figures.reason ?? ''];
     gauges.set(SYMPTOMS.promoted, [...labels, ...occurrenceLabelsOf(failure)], failure.streak);
   }

@@ -49,7 +49,7 @@ export class KnownValues {
     // Messages repeat a value as JSON or as part of a URL as often as they repeat it plainly.
     this.addSpelling(JSON.stringify(value).slice(1, -1), rule);
     this.addSpelling(new URLSearchParams({ v: value }).toString().slice(2), rule);
-    this.addSpelling(encodeURIComponent(Buffer.from(value).toString()), rule);
+    this.addSpelling(encodeURIComponent(value.toWellFormed()), rule);
   }
 
   reaches(value: string, reach: Reach): boolean {

@@ -5,7 +5,7 @@ import type { TestRecord } from '../../ledger/index.js';
 import { findCases } from '../../ledger/queries.js';
 import { outcomeSchema, testPagePathOf } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
-import { variantFields } from './executions.js';
+import { variantFields, variantFieldsOf } from './executions.js';
 import { RequestError } from './failure.js';
 import { pageFields } from './fields.js';
 import { choiceParameter, pageParameters, textParameter } from './query.js';
@@ -97,9 +97,12 @@ export function listCases(
     const newestId = found && ledger.executions.newestIn(caseId, [found.scopeId]);
     if (!found || newestId === undefined) return [];
     const newest = ledger.tests.byId(newestId);
-    const { id, name, platform, viewport, model, configuration, owner } = newest.description;
+    const { id, name, owner } = newest.description;
     return {
-      ...{ id, name, platform, viewport, model, configuration, owner },
+      id,
+      name,
+      ...variantFieldsOf(newest),
+      owner,
       state: found.state,
       pagePath: testPagePathOf(suite, ledger.cases.keyOf(caseId) ?? ''),
       executions: lastExecutionsOf(context, newest),

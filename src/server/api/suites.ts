@@ -13,7 +13,7 @@ import {
 import { countSchema, isFailure, timeSchema } from '../../model/index.js';
 import type { ServerContext } from '../context.js';
 import { lastExecutionsOf, lastExecutionsSchema } from './cases.js';
-import { variantFields } from './executions.js';
+import { variantFields, variantFieldsOf } from './executions.js';
 import { pageFields, ratioSchema, scopeFields, scopeFieldsOf, spanFields, spanFieldsOf } from './fields.js';
 import {
   matchesScope,
@@ -100,9 +100,12 @@ function notableTestOf(
   context: ServerContext,
   { newest, passRatio, streak }: TestReport,
 ): NotableTests['tests'][number] {
-  const { id, name, platform, viewport, model, configuration } = newest.description;
+  const { id, name } = newest.description;
   return {
-    ...{ id, name, platform, viewport, model, configuration, passRatio },
+    id,
+    name,
+    ...variantFieldsOf(newest),
+    passRatio,
     failureStreak: streak,
     ...spanFieldsOf(context, newest),
     executions: lastExecutionsOf(context, newest),

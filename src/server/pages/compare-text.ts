@@ -7,8 +7,9 @@ import type {
   ComparedSide,
   Comparison,
 } from '../../history/compare/index.js';
+import { formatDuration } from '../../model/index.js';
 import { LABELS, figureValueText } from './scenario-view.js';
-import { counted, durationText, numberText, percentText } from './text.js';
+import { costText, counted, numberText, percentText } from './text.js';
 
 export const LIST_TITLES: Record<CaseList, string> = {
   regressed: 'Regressed',
@@ -22,11 +23,10 @@ export const LIST_TITLES: Record<CaseList, string> = {
 /** A figure's name, its values in base and head, and a remark. */
 export type Row = [name: string, base: string, head: string, remark: string];
 
-const dollarsText = (value: number): string =>
-  `$${value >= 0.1 ? value.toFixed(2) : Number(value.toPrecision(3))}`;
+const dollarsText = (usd: number): string => costText(usd, 3);
 
 const FIGURES: Record<keyof Comparison['changes'], [string, (value: number) => string]> = {
-  durationMs: ['Duration', durationText],
+  durationMs: ['Duration', formatDuration],
   tokens: ['Tokens', (value) => numberText(Math.round(value))],
   costUsd: ['Cost', dollarsText],
   costPerSuccessUsd: ['Cost for each success', dollarsText],

@@ -1,11 +1,12 @@
 import type { AlignedStep } from '../../history/index.js';
+import { formatDuration } from '../../model/index.js';
 import type { ExecutionEntry } from '../api/executions.js';
 import type { TestDiff } from '../api/explanations.js';
 import { commitCode, executionTabs, suiteLink } from './execution-parts.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import type { Page } from './layout.js';
 import { badge, facts, notice, offsetOf, outcomeBadge, pager, table, type View } from './parts.js';
-import { costText, durationText, utcText } from './text.js';
+import { costText, utcText } from './text.js';
 import { MAX_INDENT } from './waterfall.js';
 
 const STEPS_PER_PAGE = 500;
@@ -22,7 +23,7 @@ function executionCard({ root }: View, title: string, execution: ExecutionEntry)
       Commit: commitCode(execution.commit),
       Branch: execution.branch,
       'Agent version': execution.agentVersion,
-      Duration: durationMs !== undefined && durationText(durationMs),
+      Duration: durationMs !== undefined && formatDuration(durationMs),
       Cost: costUsd !== undefined && costText(costUsd),
     })}
     ${cause && html`<p class="explanation verbatim bad">${cause.message}</p>`}
@@ -32,7 +33,7 @@ function executionCard({ root }: View, title: string, execution: ExecutionEntry)
 function sideCell(side: AlignedStep['execution'], absence: string): Html {
   if (!side) return html`<span class="muted">${absence}</span>`;
   return html`<span class="count"
-    >${outcomeBadge(side.outcome)} ${side.durationMs !== undefined && durationText(side.durationMs)}</span
+    >${outcomeBadge(side.outcome)} ${side.durationMs !== undefined && formatDuration(side.durationMs)}</span
   >`;
 }
 
@@ -41,7 +42,7 @@ function stepRow(step: AlignedStep, isFirst: boolean): Content[] {
   const gainMs = (execution?.durationMs ?? 0) - (lastPass?.durationMs ?? 0);
   const marks = [
     isFirst && html`<span id="first">${badge('bad', 'first difference')}</span>`,
-    slower && badge('warn', `${durationText(gainMs)} slower`),
+    slower && badge('warn', `${formatDuration(gainMs)} slower`),
     ...differences.map(({ note }) => note),
   ];
   return [

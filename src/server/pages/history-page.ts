@@ -1,3 +1,4 @@
+import { formatDuration } from '../../model/index.js';
 import type { TestHistory } from '../api/explanations.js';
 import type { TestEntry } from '../api/tests.js';
 import {
@@ -11,7 +12,7 @@ import {
 import { type Content, html, joined, outsideLink } from './html.js';
 import type { Page } from './layout.js';
 import { badge, facts, notice, outcomeBadge, pager, table, type View } from './parts.js';
-import { costText, durationText, numberText, utcText } from './text.js';
+import { costText, numberText, utcText } from './text.js';
 
 type HistoryEntry = TestHistory['executions'][number];
 
@@ -32,7 +33,7 @@ function executionRow({ root }: View, entry: HistoryEntry, remark: string | unde
     commitCode(entry.commit),
     entry.branch,
     entry.agentVersion,
-    durationMs !== undefined && html`<span class="count">${durationText(durationMs)}</span>`,
+    durationMs !== undefined && html`<span class="count">${formatDuration(durationMs)}</span>`,
     costUsd !== undefined && html`<span class="count">${costText(costUsd)}</span>`,
     cause?.message,
     html`<span class="count"

@@ -1,3 +1,5 @@
+import { isHttpUrl } from '../../model/index.js';
+
 /** Markup that is safe to send. Anything else put into a template is escaped. */
 export class Html {
   constructor(readonly text: string) {}
@@ -39,6 +41,6 @@ export function joined(items: readonly Content[], separator = ' · '): Content[]
 
 /** A link if the URL is http(s); otherwise nothing. */
 export function outsideLink(url: string | undefined, label: Content): Html | undefined {
-  const isWeb = url !== undefined && /^https?:\/\//i.test(url) && URL.canParse(url);
+  const isWeb = url !== undefined && isHttpUrl(url);
   return isWeb ? html`<a href="${url}" rel="noreferrer">${label}</a>` : undefined;
 }

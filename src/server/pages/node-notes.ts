@@ -2,6 +2,7 @@
 import {
   type Action,
   type Check,
+  formatDuration,
   isFailure,
   type ResultEvent,
   type ResultNode,
@@ -11,7 +12,7 @@ import {
 } from '../../model/index.js';
 import { type Content, html, joined } from './html.js';
 import { attributeList, badge, outcomeBadge, valueText } from './parts.js';
-import { codeText, costText, durationText, figureText, numberText } from './text.js';
+import { codeText, costText, figureText, numberText } from './text.js';
 
 /** Any level of the tree, with the fields that only some levels have. */
 export type DetailedNode = ResultNode &
@@ -44,7 +45,7 @@ export function nodeTags(
     ...[usage].flat().flatMap(usageTags),
     ran === false && 'did not run',
     reason !== undefined && reason.replaceAll('_', '-') !== name && codeText(reason),
-    cache?.result === 'fallback' ? badge('warn', cacheText) : cacheText,
+    cacheText && cache.result === 'fallback' ? badge('warn', cacheText) : cacheText,
   ];
 }
 
@@ -81,7 +82,7 @@ function eventFigures({ kind, attributes = {} }: ResultEvent): Content {
 
 function eventText(event: ResultEvent, start: number): Content {
   const { name, kind, time, message } = event;
-  const moment = time !== undefined && time >= start && `at ${durationText(time - start)}`;
+  const moment = time !== undefined && time >= start && `at ${formatDuration(time - start)}`;
   return joined([codeText(name), kind && codeText(kind), moment, message, eventFigures(event)]);
 }
 

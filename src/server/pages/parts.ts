@@ -3,6 +3,7 @@ import * as z from 'zod';
 import {
   artifactLinkOf,
   type Attributes,
+  formatDuration,
   type Outcome,
   OUTCOMES,
   type ResultNode,
@@ -11,7 +12,7 @@ import type { PageFields } from '../api/fields.js';
 import { pageParameters, parseQuery } from '../api/query.js';
 import { type ReferringResult, servedTypeOf } from '../artifacts/kinds.js';
 import { type Content, type Html, html, outsideLink } from './html.js';
-import { agoText, durationText, figureText, numberText, utcText } from './text.js';
+import { agoText, figureText, numberText, utcText } from './text.js';
 
 /** What every template may need besides its data. */
 export interface View {
@@ -244,7 +245,7 @@ export interface ArtifactSource extends ReferringResult {
 export function artifactLinks(view: View, { artifacts = [] }: ResultNode, source: ArtifactSource): Content[] {
   return artifacts.map((artifact) => {
     const { kind, url, path, offsetMs } = artifact;
-    const label = offsetMs === undefined ? kind : `${kind} at ${durationText(offsetMs)}`;
+    const label = offsetMs === undefined ? kind : `${kind} at ${formatDuration(offsetMs)}`;
     if (url === undefined && view.servesArtifacts && source.hasLocalFiles && servedTypeOf(artifact, source))
       return html`<a href="${artifactLinkOf(artifact, `${view.root}artifacts/${source.key}/`)}">${label}</a>`;
     return outsideLink(url && artifactLinkOf(artifact), label) ?? html`${label}: <code>${url ?? path}</code>`;

@@ -1,3 +1,4 @@
+import { formatDuration } from '../../model/index.js';
 import type { ClipList } from '../api/clips.js';
 import type { RunCauses } from '../api/explanations.js';
 import type { GroupEntry, RunDetail } from '../api/run-detail.js';
@@ -13,7 +14,7 @@ import { testSection } from './run-tests.js';
 import { needsAttention, scenarioView } from './scenario-view.js';
 import { clipSection, perceptionTable } from './sweep-tables.js';
 import { usageFacts } from './test-page.js';
-import { codeText, counted, durationText, numberText, percentText, utcText } from './text.js';
+import { codeText, counted, numberText, percentText, utcText } from './text.js';
 
 function runNotices(view: View, run: RunDetail, { tests }: TestList): Content {
   const { timeoutTime, cutShort, stoppedEarly } = run;
@@ -38,7 +39,7 @@ function runFacts(view: View, run: RunDetail): Content {
   return facts({
     Started: html`${utcText(run.startTime)}
       <span class="muted">(${run.timeEstimated ? 'estimated' : ago(view, run.startTime)})</span>`,
-    Duration: durationMs !== undefined && durationText(durationMs),
+    Duration: durationMs !== undefined && formatDuration(durationMs),
     Passed: passRatio !== undefined && `${percentText(passRatio)}${run.state === 'open' ? ' so far' : ''}`,
     'Cache hit': cacheHitRatio !== undefined && percentText(cacheHitRatio),
     Replayed: cacheReplayRatio !== undefined && percentText(cacheReplayRatio),

@@ -1,8 +1,9 @@
+import { formatDuration } from '../../model/index.js';
 import type { ScopeFields } from '../api/fields.js';
 import type { RunEntry } from '../api/runs.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, outcomeBadge, outcomeCounts, table, TONES, type View } from './parts.js';
-import { commitText, durationText, numberText, percentText, utcText } from './text.js';
+import { commitText, numberText, percentText, utcText } from './text.js';
 
 export function scopeText({ format, refKind, labels }: ScopeFields): Content {
   const custom = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
@@ -33,7 +34,7 @@ function runRow(view: View, run: RunEntry): Content[] {
         >${joined([ago(view, run.startTime), run.timeEstimated && 'estimated'])}</span
       >`,
     timeoutTime === undefined
-      ? durationMs !== undefined && durationText(durationMs)
+      ? durationMs !== undefined && formatDuration(durationMs)
       : html`Waits for ${run.waitsFor} <span class="muted small">${closingText(view, timeoutTime)}</span>`,
     countsText(run),
     cacheHitRatio !== undefined &&

@@ -1,9 +1,10 @@
 /** Where a suite's time and money go, and what has got slower. */
+import { formatDuration } from '../../model/index.js';
 import type { Suite } from '../api/suites.js';
 import { commitCode, testLink, variantOf } from './execution-parts.js';
 import { type Content, html, joined } from './html.js';
 import { foldedTable, type View } from './parts.js';
-import { costText, counted, durationText, numberText, utcText } from './text.js';
+import { costText, counted, numberText, utcText } from './text.js';
 
 type Spending = Suite['spending'];
 
@@ -19,9 +20,9 @@ function slowdownRow(view: View, slowdown: Spending['slowerSteps'][number]): Con
     tests > 1 ? html`A step of ${counted(tests, 'test')}, worst in ${test}` : html`A step of ${test}`;
   return [
     step === undefined ? caseCell(view, slowdown) : html`${step} <span class="muted small">${where}</span>`,
-    durationText(beforeMs),
-    durationText(nowMs),
-    `+${durationText(nowMs - beforeMs)}`,
+    formatDuration(beforeMs),
+    formatDuration(nowMs),
+    `+${formatDuration(nowMs - beforeMs)}`,
     sinceRunKey &&
       html`<a href="${view.root}runs/${sinceRunKey}"
         >${commitCode(sinceCommit) || utcText(sinceTime).slice(0, 10)}</a
@@ -36,7 +37,7 @@ function totalCells({
 }: Spending['longestTests' | 'longestSteps'][number]): Content[] {
   return [
     numberText(executions),
-    totalMs > 0 && durationText(totalMs),
+    totalMs > 0 && formatDuration(totalMs),
     totalCostUsd !== undefined && costText(totalCostUsd),
   ];
 }

@@ -1,7 +1,7 @@
 import { isFailure } from '../../model/index.js';
 import type { NotableTests, Suite } from '../api/suites.js';
 import { type Series, trendChart, trendNote } from './chart.js';
-import { suiteLink } from './execution-parts.js';
+import { suiteLink, variantOf } from './execution-parts.js';
 import { toneOf, worstFindings } from './finding-list.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { ago, badge, outcomeBadge, type Tone, TONES, type View } from './parts.js';
@@ -35,7 +35,7 @@ function recordText({ failureStreak = 0, passRatio }: NotableTest, state: string
 }
 
 function testItem({ root }: View, test: NotableTest, tone: Tone, state: string): Html {
-  const { name, platform, viewport, model, configuration, executions } = test;
+  const { name, executions } = test;
   const telling = executions.findLast(({ outcome, flaky }) => flaky || isFailure(outcome));
   const link = telling
     ? html`<a href="${root}tests/${telling.key}">${name}</a>`
@@ -43,9 +43,7 @@ function testItem({ root }: View, test: NotableTest, tone: Tone, state: string):
   return html`<li>
     <span class="grow">
       ${badge(tone, state)} ${link ?? name}
-      <span class="muted"
-        >${joined([recordText(test, state), platform, viewport, model, configuration])}</span
-      >
+      <span class="muted">${joined([recordText(test, state), ...variantOf(test)])}</span>
     </span>
     ${executionStrip(test)}
   </li>`;

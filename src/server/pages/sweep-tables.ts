@@ -45,7 +45,7 @@ function clipRow(view: View, clip: Clip): Content[] {
   return [
     html`<span class="muted">${clip.group}</span> ${testLink(view, clip)}`,
     clip.trusted ? outcomeBadge(clip.outcome) : badge('quiet', `${clip.outcome}, untrusted`),
-    numberCell(clip.matchRatio, (ratio) => percentText(ratio)),
+    numberCell(clip.matchRatio, percentText),
     lag(unmute),
     lag(mute),
     never.length > 0 ? never : unmute.neverReacted === false && 'no',
@@ -71,21 +71,20 @@ export function clipSection(view: View, list: ClipList): Content {
   );
 }
 
-const ratioText = (ratio: number): string => percentText(ratio);
 const metersText = (meters: number): string => `${Number(meters.toFixed(2))} m`;
 
 const PERCEPTION: [heading: string, figure: keyof ClassFigures, textOf: (value: number) => string][] = [
-  ['Detect fail', 'detectFailRatio', ratioText],
-  ['Tracking loss', 'trackingLossRatio', ratioText],
-  ['Precision', 'precision', ratioText],
-  ['Recall', 'recall', ratioText],
-  ['F1', 'f1', ratioText],
+  ['Detect fail', 'detectFailRatio', percentText],
+  ['Tracking loss', 'trackingLossRatio', percentText],
+  ['Precision', 'precision', percentText],
+  ['Recall', 'recall', percentText],
+  ['F1', 'f1', percentText],
   ['Position median', 'positionMedianMeters', metersText],
   ['Position p95', 'positionP95Meters', metersText],
   ['Id switches', 'idSwitches', numberText],
-  ['Split frames', 'splitFramesRatio', ratioText],
+  ['Split frames', 'splitFramesRatio', percentText],
   ['Most track ids', 'maxTrackIds', numberText],
-  ['Boundary recall', 'boundaryRecall', ratioText],
+  ['Boundary recall', 'boundaryRecall', percentText],
 ];
 
 export function perceptionTable({

@@ -1,5 +1,5 @@
 import { sumOf } from '../../history/index.js';
-import { flattenTest, isFailure } from '../../model/index.js';
+import { flattenTest, formatDuration, isFailure } from '../../model/index.js';
 import type { TestHistory } from '../api/explanations.js';
 import type { RunEntry } from '../api/runs.js';
 import type { TestEntry } from '../api/tests.js';
@@ -20,7 +20,7 @@ import {
   type View,
 } from './parts.js';
 import { runTitle } from './run-table.js';
-import { codeText, costText, durationText, numberText, utcText } from './text.js';
+import { codeText, costText, numberText, utcText } from './text.js';
 import { estimateNote, type TestTree, waterfall } from './waterfall.js';
 
 const NODES_PER_PAGE = 500;
@@ -60,7 +60,7 @@ function testFacts({ test }: TestEntry): Content {
   const { startTime, durationMs, usage = [] } = test;
   return facts({
     Started: startTime !== undefined && `${utcText(startTime)}${test.timeEstimated ? ' (estimated)' : ''}`,
-    Duration: durationMs !== undefined && durationText(durationMs),
+    Duration: durationMs !== undefined && formatDuration(durationMs),
     Reason: test.reason && codeText(test.reason),
     Group: test.group,
     Owner: test.owner,

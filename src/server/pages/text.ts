@@ -8,15 +8,6 @@ const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 const ACRONYMS = /\b(ba|captcha|gt|io|psf|roi|tw)\b/g;
 
-export function durationText(ms: number): string {
-  if (ms < 999.5) return `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms`;
-  if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))} s`;
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  const minutes = Math.round(ms / MINUTE);
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
 /** Rewrites the RFC 3339 times in a sentence. */
 export function readableTimes(text: string): string {
   return text.replace(/(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z/g, '$1 $2 UTC');
@@ -40,10 +31,11 @@ export function figureText(value: number): string {
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }
 
-export function costText(usd: number): string {
+/** `significant` is the number of digits for less than 10 cents. */
+export function costText(usd: number, significant = 2): string {
   const digits =
     usd >= 0.1 || usd === 0
       ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
-      : { maximumSignificantDigits: 2 };
+      : { maximumSignificantDigits: significant };
   return `$${usd.toLocaleString('en-US', digits)}`;
 }

@@ -1,10 +1,10 @@
-import { type Outcome, spanIdOf, traceLinkOf, type TreeNode } from '../../model/index.js';
+import { formatDuration, type Outcome, spanIn, traceLinkOf, type TreeNode } from '../../model/index.js';
 import type { TestEntry } from '../api/tests.js';
 import { foldText } from './folds.js';
 import { type Content, type Html, html, joined, outsideLink } from './html.js';
 import { type DetailedNode, nodeNotes, nodeTags } from './node-notes.js';
 import { type ArtifactSource, artifactLinks, outcomeBadge, TONES, type View } from './parts.js';
-import { durationText, numberText } from './text.js';
+import { numberText } from './text.js';
 
 export const MAX_INDENT = 6;
 /** In percent of the track, so that an instant can still be seen. */
@@ -44,7 +44,7 @@ export function bar(node: TreeNode, axis: Interval, outcome: Outcome | undefined
 /** A length that the report does not give is that of what the node holds, and is marked so. */
 export function lengthCell({ value, startTime, endTime }: TreeNode): Html {
   const text =
-    value.durationMs === undefined && endTime === startTime ? '–' : durationText(endTime - startTime);
+    value.durationMs === undefined && endTime === startTime ? '–' : formatDuration(endTime - startTime);
   return html`<span class="length">
     ${value.durationMs === undefined && text !== '–' && '≈ '}${text}
     ${value.timeEstimated === true && html`<span class="unseen">, start estimated</span>`}
@@ -54,7 +54,7 @@ export function lengthCell({ value, startTime, endTime }: TreeNode): Html {
 export function axisRow(label: Content, { startTime, endTime }: Interval): Html {
   return html`<div class="row axis">
     <span>${label}</span>
-    <span class="scale"><span>0</span><span>${durationText(endTime - startTime)}</span></span>
+    <span class="scale"><span>0</span><span>${formatDuration(endTime - startTime)}</span></span>
   </div>`;
 }
 
@@ -69,9 +69,7 @@ function nodeRow(view: View, tree: TestTree, index: number, axis: Interval, isFu
   const { outcome } = value;
   const name = node.kind === 'attempt' ? `Attempt ${node.number}` : value.name;
   // The spans that were sent describe the first version, in which this index may be another step.
-  const traceLink = entry.revised
-    ? undefined
-    : traceLinkOf(view.traceLink, { traceId: entry.traceId, spanId: spanIdOf(entry.key, index) });
+  const traceLink = entry.revised ? undefined : traceLinkOf(view.traceLink, spanIn(entry, index));
   const notes = nodeNotes(value, isFull);
   return html`<li
     class="${node.kind} depth-${Math.min(MAX_INDENT, depthOf(nodes, node))}"
