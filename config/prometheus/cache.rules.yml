@@ -34,7 +34,7 @@ groups:
             {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
             {{- $suite := "" }}{{ range $k, $v := $labels }}{{ if and (ne $k "decline") (ne $k "benchmark") }}{{ $suite = printf "%s%s=%q," $suite $k $v }}{{ end }}{{ end }}
             {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
-            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
             {{- if .Labels.step }}
             The main loss is step "{{ .Labels.step }}",
             {{- range query (printf `topk(1, testrun_cache_lost_step_tests{%sstep=%q}) > 1` $suite .Labels.step) }} in {{ .Value }} tests such as{{ else }} in{{ end }}

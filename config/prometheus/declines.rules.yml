@@ -35,7 +35,7 @@ groups:
             of its tests in the recent runs, down from
             {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
             {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
-            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
             {{- if .Labels.test }}
             The main {{ with .Labels.main_cause }}cause is "{{ . }}", as in{{ else }}failure is{{ end }} "{{ .Labels.test }}"{{ with .Labels.step }}, at step "{{ . }}"{{ end }}.
             {{- end }}{{ end }}
@@ -74,7 +74,7 @@ groups:
             in its recent runs, down from
             {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanizePercentage }}{{ end }}.
             {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
-            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
             {{- if .Labels.test }}
             The main {{ with .Labels.main_cause }}cause is "{{ . }}", as in{{ else }}failure is{{ end }} "{{ .Labels.test }}"{{ with .Labels.step }}, at step "{{ . }}"{{ end }}.
             {{- end }}{{ end }}
@@ -101,7 +101,7 @@ groups:
             on average in the recent runs, up from
             {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanizeDuration }}{{ end }}.
             {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
-            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
             {{- if .Labels.test }}
             The test that gained most is "{{ .Labels.test }}"{{ with .Labels.step }}, at step "{{ . }}"{{ end }}.
             {{- end }}{{ end }}
@@ -128,7 +128,7 @@ groups:
             tokens on average, up from
             {{ range query (printf `max(testrun_decline_level{%swindow="baseline"})` $own) }}{{ .Value | humanize }}{{ end }}.
             {{- range query (printf `topk(1, testrun_decline_start_timestamp_seconds{%s})` $own) }}
-            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
+            It began with run {{ .Labels.first_run }} of {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.first_commit }}, at commit {{ . }}{{ end }}.
             {{- if .Labels.test }}
             The test that gained most is "{{ .Labels.test }}"{{ with .Labels.step }}, at step "{{ . }}"{{ end }}.
             {{- end }}{{ end }}

@@ -91,7 +91,7 @@ groups:
               since {{ with .Labels.first_commit }}commit {{ . }}, in {{ end }}the run of {{ .Labels.first_run_time }}
               {{- with .Labels.last_good_commit }} (last good: {{ . }}){{ end }}.
               {{- else }}{{ range query (printf `floor(testrun_safety_verdict_timestamp_seconds{%s})` $own) }}
-              The figure is from the run that ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+              The figure is from the run that ended at {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
               {{- end }}{{ end }}
               {{- if query (printf `testrun_scenario_trusted{%s} == 0` $own) }}
               The newest run cannot be trusted, so this verdict stands.

@@ -133,7 +133,7 @@ groups:
             The last run of suite {{ $labels.suite }} ended {{ $value | humanizeDuration }} ago, and one is expected every
             {{ range query (printf `max(testrun_expected_run_interval_seconds{%s})` $own) }}{{ .Value | humanizeDuration }}{{ end }}.
             {{- range query (printf `topk(1, floor(testrun_recent_run_timestamp_seconds) and on (trace_id) testrun_last_run_info{%s})` $own) }}
-            Nothing has run since that one, which ended at {{ .Value | humanizeTimestamp }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
+            Nothing has run since that one, which ended at {{ .Value | humanizeTimestamp | reReplaceAll `:[\d.]+ \+0000` "" }}{{ with .Labels.commit }}, on commit {{ . }}{{ end }}.
             {{- end }}
           runbook_url: '{{ range query "testrun:base_url:info" }}{{ .Labels.runbook }}{{ end }}#testrunrunsoverdue'
           dashboard_url: *overview_dashboard

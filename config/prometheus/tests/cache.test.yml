@@ -49,7 +49,7 @@ tests:
               summary: The step cache is replaying fewer steps than it did.
               description: >-
                 Suite shop & co replayed 70% of its steps in the recent runs, down from 90%. It began with
-                run r7 of 1970-01-02 00:00:00 +0000 UTC, at commit c7. The main loss is step "Sign in", in
+                run r7 of 1970-01-02 00:00 UTC, at commit c7. The main loss is step "Sign in", in
                 18 tests such as "Checkout". The main reason is unused_element_is_missing. The hit ratio,
                 which counts fallbacks as hits, is 90%.
               runbook_url: docs/alerts.md#testruncachehitdecline
@@ -93,7 +93,7 @@ tests:
               summary: The step cache is replaying fewer steps than it did.
               description: >-
                 Suite shop replayed 45% of its steps in the recent runs, down from 55%. It began with run r7
-                of 1970-01-02 00:00:00 +0000 UTC. No one step stands out. The main reason is miss.
+                of 1970-01-02 00:00 UTC. No one step stands out. The main reason is miss.
               runbook_url: docs/alerts.md#testruncachehitdecline
               dashboard_url: http://localhost:3000/d/testrun-cache?var-suite=shop
               page_url: http://ci:9464/suites/shop

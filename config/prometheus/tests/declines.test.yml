@@ -36,7 +36,7 @@ tests:
               summary: Fewer tests pass than before.
               description: >-
                 Suite shop passed 75% of its tests in the recent runs, down from 95%. It began with run r7
-                of 1970-01-02 00:00:00 +0000 UTC, at commit c7. The main cause is "HTTP 500", as in
+                of 1970-01-02 00:00 UTC, at commit c7. The main cause is "HTTP 500", as in
                 "Checkout", at step "Pay".
               runbook_url: docs/alerts.md#testrunpassratiodrop
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
@@ -87,7 +87,7 @@ tests:
               summary: An evaluation's score has dropped.
               description: >-
                 Suite shop on benchmark hard with model small scored 60% in its recent runs, down from 80%.
-                It began with run r7 of 1970-01-02 00:00:00 +0000 UTC. The main failure is "Refund".
+                It began with run r7 of 1970-01-02 00:00 UTC. The main failure is "Refund".
               runbook_url: docs/alerts.md#testrunscoredrop
               dashboard_url: http://localhost:3000/d/testrun-agents?var-suite=shop
               page_url: http://ci:9464/suites/shop
@@ -126,7 +126,7 @@ tests:
               summary: An evaluation's score has dropped.
               description: >-
                 Suite shop scored 80% in its recent runs, down from 90%. It began with run r7 of 1970-01-02
-                00:00:00 +0000 UTC.
+                00:00 UTC.
               runbook_url: docs/alerts.md#testrunscoredrop
               dashboard_url: http://localhost:3000/d/testrun-agents?var-suite=shop
               page_url: http://ci:9464/suites/shop
@@ -189,7 +189,7 @@ tests:
               summary: Tests take longer than before.
               description: >-
                 A test of suite shop took 20s on average in the recent runs, up from 10s. It began with run
-                r7 of 1970-01-02 00:00:00 +0000 UTC. The test that gained most is "Checkout", at step "Pay".
+                r7 of 1970-01-02 00:00 UTC. The test that gained most is "Checkout", at step "Pay".
               runbook_url: docs/alerts.md#testrunlatencyregression
               dashboard_url: http://localhost:3000/d/testrun-tests?var-suite=shop
               page_url: http://ci:9464/suites/shop
@@ -253,7 +253,7 @@ tests:
               summary: Runs use more tokens than before.
               description: >-
                 A recent run of suite shop used 40k tokens on average, up from 20k. It began with run r7 of
-                1970-01-02 00:00:00 +0000 UTC. The test that gained most is "Checkout".
+                1970-01-02 00:00 UTC. The test that gained most is "Checkout".
               runbook_url: docs/alerts.md#testruntokensurge
               dashboard_url: http://localhost:3000/d/testrun-cache?var-suite=shop
               page_url: http://ci:9464/suites/shop

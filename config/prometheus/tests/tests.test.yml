@@ -190,7 +190,7 @@ tests:
               summary: A suite has stopped running.
               description: >-
                 The last run of suite shop ended 2d 0h 0m 0s ago, and one is expected every 1d 0h 0m 0s.
-                Nothing has run since that one, which ended at 1969-12-30 00:02:00 +0000 UTC, on commit c9.
+                Nothing has run since that one, which ended at 1969-12-30 00:02 UTC, on commit c9.
               runbook_url: docs/alerts.md#testrunrunsoverdue
               dashboard_url: http://localhost:3000/d/testrun-overview?var-suite=shop
               page_url: http://exporter/suites/shop
