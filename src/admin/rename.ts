@@ -18,7 +18,8 @@ function dropDuplicate(
   target: Suite,
   targetRuns: ReadonlySet<string>,
 ): boolean {
-  const own = ledger.results.ownKeysIn(run.id);
+  // A test that was cut short may have another key where it finished.
+  const own = ledger.results.ownKeysIn(run.id).filter(({ isAbandoned }) => !isAbandoned);
   const found = own.map(({ ownKey }) => ({ ownKey, twin: ledger.results.find(target, ownKey) }));
   if (own.length === 0 ? targetRuns.has(run.header.key) : found.every(({ twin }) => twin !== undefined)) {
     removeRun(ledger, run, 'expired');

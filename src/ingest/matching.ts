@@ -76,22 +76,27 @@ function* matchRun(run: PackedRun, { ledger, suite, part, pack }: MatchContext):
   const attemptKeysOf = attemptKeysIn(run);
   const pending: Test[] = [];
   const corrections: PackedTest[] = [];
+  const stillRunning: KnownResult[] = [];
   for (const test of run.pendingTests ?? []) {
-    if (!find(test, attemptKeysOf?.(test))) pending.push(test);
+    const found = find(test, attemptKeysOf?.(test));
+    if (typeof found === 'object') stillRunning.push(found);
+    if (!found) pending.push(test);
     // A failure corrects what is recorded at once. A pass that waits may be the next run's, and corrects nothing.
     else if (attemptKeysOf && test.outcome !== 'passed') corrections.push(pack(test));
     yield;
   }
-  const findAbandoned =
-    part &&
-    abandonedFinder(ledger, part.runId, run, (test) => {
-      const found = find(test);
-      return typeof found === 'object' ? found.id : undefined;
+  const tests = yield* match([...run.tests, ...corrections], (test) => find(test, test.attemptKeys));
+  if (tests.fresh.length > 0) {
+    const findAbandoned = abandonedFinder(ledger, part, [
+      ...stillRunning,
+      ...tests.known.map(({ stored }) => stored),
+    ]);
+    tests.fresh = tests.fresh.filter((fresh) => {
+      const stored = findAbandoned(fresh.result);
+      if (stored) tests.known.push({ ...fresh, stored });
+      return !stored;
     });
-  const tests = yield* match(
-    [...run.tests, ...corrections],
-    (test) => find(test, test.attemptKeys) ?? findAbandoned?.(test),
-  );
+  }
   return { tests, groups: yield* match(run.groups ?? [], (group) => find(group)), pending };
 }
 

@@ -52,6 +52,8 @@ interface RunEdit {
   change: Change;
   /** How many of the run's other reports it repeats. With several it is their merge, and no more will come. */
   repeatedParts: number;
+  /** It says that the run went wrong, which may be so with no new result. */
+  hasBadNews: boolean;
 }
 
 const MERGED_PARTS = 2;
@@ -183,6 +185,7 @@ export class Recorder {
       writer: new ResultWriter({ ledger, options, cases }, run, now, submission),
       change: 'none',
       repeatedParts: 0,
+      hasBadNews: false,
     };
   }
 
@@ -200,6 +203,8 @@ export class Recorder {
       if (isFolded(writer.scope)) countFoldedScope(writer.tally);
     }
     if (standing.kind === 'opens' || hasNews) raise(edit, 'totals');
+    const { outcome = 'passed', stoppedEarly } = submission.run;
+    edit.hasBadNews = outcome !== 'passed' || stoppedEarly !== undefined || pending.length > 0;
     const partId = this.savePart(standing, run, submission, hasNews);
     const groupSpans = new Map<string | undefined, SpanReference>();
     for (const { result, stored } of groups.known)
@@ -237,8 +242,11 @@ export class Recorder {
     run.header = mergeHeader(run.header, report);
     run.activeAt = Math.max(run.activeAt, submission.changedAt);
     if (standing.kind === 'continues') {
-      this.ledger.parts.save(updatePart(standing.part, submission, hasNews));
-      return standing.part.id;
+      const { parts } = this.ledger;
+      const { part } = standing;
+      const isOldCopy = (): boolean => (submission.origin?.writtenAt ?? Infinity) < parts.writtenAt(part);
+      parts.save(updatePart(part, submission, hasNews, isOldCopy));
+      return part.id;
     }
     return this.ledger.parts.add({
       key: partKeyOf(submission),
@@ -288,7 +296,10 @@ export class Recorder {
       yield* recordHeld(ledger, run, (submission) => this.startEdit(run, now, submission).writer);
       yield* closeRun(ledger, writer, now);
       raise(edit, 'history');
-    } else if (run.closedAt !== null && (edit.change !== 'none' || run.outcome !== 'passed'))
+    } else if (
+      run.closedAt !== null &&
+      (edit.change !== 'none' || edit.hasBadNews || run.outcome !== 'passed')
+    )
       ledger.runs.setStale(run.id, true);
     queueContinuationRoots(ledger, run, now);
     ledger.runs.save(run, ledger.outbox.queued);

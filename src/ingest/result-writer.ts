@@ -168,10 +168,13 @@ export class ResultWriter {
     isAbandoned = false,
   ): StoredArrival {
     const origin = isAbandoned ? undefined : this.submission?.origin;
+    const isPushed = !isAbandoned && this.submission !== undefined && !origin;
+    // No path would mean that of its part, whose file could then take a pushed correction back.
+    const path = isPushed ? '' : (origin?.path ?? null);
     const { arrival: last } = this;
     const isSame =
       last?.traceId === traceId && last.partId === partId && last.isTracePerTest === isTracePerTest;
-    if (isSame && last.path === (origin?.path ?? null)) return last;
+    if (isSame && last.path === path) return last;
     const arrival: Arrival = {
       partId,
       traceId,
@@ -180,8 +183,8 @@ export class ResultWriter {
       scopeId: this.scope.id,
       suite: this.suite.name,
       root: origin?.root ?? null,
-      path: origin?.path ?? null,
-      writtenAt: origin?.writtenAt ?? 0,
+      path,
+      writtenAt: isPushed ? this.now : (origin?.writtenAt ?? 0),
       recordedAt: this.now,
       rootSpanId: spanId,
     };

@@ -75,6 +75,9 @@ export function findRun(
   const [runId, ...others] = new Set(known.map((test) => test.runId));
   const begun = runId === undefined || others.length > 0 ? undefined : ledger.runs.byId(runId);
   if (begun?.closedAt === null) return begun;
+  // So is one that has more of a run which only a timeout may have closed. Alone, the rest could look like a pass.
+  const mayLackSome = (begun?.summary?.cutShort ?? begun?.header.runId) !== undefined;
+  if (mayLackSome && known.length < submission.run.tests.length) return begun;
   return submission.run.batch === undefined ? undefined : findInBatch(ledger, submission);
 }
 

@@ -37,6 +37,7 @@ export function updatePart(
   part: PartRecord,
   { run, bounds }: { run: Run; bounds: PartBounds },
   hasNewResults: boolean,
+  isOldCopy: () => boolean,
 ): PartRecord {
   const gain = TIMINGS.indexOf(bounds.timing) - TIMINGS.indexOf(part.timing);
   const next = { ...part };
@@ -48,7 +49,9 @@ export function updatePart(
   }
   if (part.completion !== 'complete' || run.completion === 'complete') {
     next.completion = run.completion;
-    next.outcome = run.outcome ?? null;
+    // As with a test, an old copy never undoes a correction.
+    const isKept = part.completion === 'complete' && part.outcome !== null && isOldCopy();
+    if (!isKept) next.outcome = run.outcome ?? null;
   }
   return next;
 }

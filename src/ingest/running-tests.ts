@@ -1,13 +1,8 @@
 /** Ties a test that was seen running to its result. Their keys differ where it had no start time yet. */
-import type { KnownResult, Ledger } from '../ledger/index.js';
+import type { KnownResult, Ledger, PartRecord } from '../ledger/index.js';
 import { type CaseIdentity, caseKeyOf, groupBy, isResultOf, type Test } from '../model/index.js';
 
 type Trial = CaseIdentity & Pick<Test, 'startTime'>;
-
-interface Report<Finished> {
-  tests: readonly Finished[];
-  pendingTests?: readonly Test[];
-}
 
 /**
  * The running trials of a case come after all its others in the report, and the first trial is 1. That takes a start
@@ -15,7 +10,7 @@ interface Report<Finished> {
  */
 export function* numberTrials(
   running: readonly Test[],
-  { tests, pendingTests = [] }: Report<Trial>,
+  { tests, pendingTests = [] }: { tests: readonly Trial[]; pendingTests?: readonly Test[] },
 ): Generator<{ test: Test; trial: number }> {
   if (running.length === 0) return;
   const reported = groupBy<Trial, string>([...tests, ...pendingTests], caseKeyOf);
@@ -31,18 +26,24 @@ export function* numberTrials(
 }
 
 /**
- * Finds the test that a late result corrects, among those that were recorded as they stood when their run ended.
- * Each is found once, and never if the report has it under its own key.
+ * Finds the test that a late result corrects, among those that were recorded as they stood when their run ended. Each is
+ * found once, and never if the report has it under its own key, as it has `known`. A shard corrects only its own
+ * tests, since another may have run a trial of the same. A merge corrects those of the runs that it repeats.
  */
-export function abandonedFinder<Finished extends CaseIdentity>(
+export function abandonedFinder(
   ledger: Ledger,
-  runId: number,
-  { tests, pendingTests = [] }: Report<Finished>,
-  idByKey: (test: Finished | Test) => number | undefined,
+  part: PartRecord | undefined,
+  known: readonly KnownResult[],
 ): (test: CaseIdentity) => KnownResult | undefined {
-  const abandoned = groupBy(ledger.tests.abandonedIn(runId), ({ description }) => description.id);
-  if (abandoned.size === 0) return () => undefined;
-  const taken = new Set([...tests, ...pendingTests].filter(({ id }) => abandoned.has(id)).map(idByKey));
+  const merged = new Set(known.filter(({ partId }) => partId !== part?.id).map(({ runId }) => runId));
+  const own = part && !merged.has(part.runId) ? ledger.tests.abandonedIn(part.runId) : [];
+  const candidates = [
+    ...own.filter(({ partId }) => partId === part?.id),
+    ...[...merged].flatMap((runId) => ledger.tests.abandonedIn(runId)),
+  ];
+  if (candidates.length === 0) return () => undefined;
+  const abandoned = groupBy(candidates, ({ description }) => description.id);
+  const taken = new Set(known.map(({ id }) => id));
   return (test) => {
     const earlier = abandoned
       .get(test.id)

@@ -58,6 +58,12 @@ export class PartStore {
     return this.db.column<number | null>(sql, batch, time)[0] ?? 0;
   }
 
+  /** When the newest file that gave it a result was written. */
+  writtenAt({ id, runId }: PartRecord): number {
+    const sql = 'SELECT max(written_at) FROM arrivals WHERE run_id = ? AND part_id = ?';
+    return this.db.column<number | null>(sql, runId, id)[0] ?? 0;
+  }
+
   hasOneFrom(runId: number, path: string): boolean {
     return this.db.get('SELECT 1 FROM parts WHERE run_id = ? AND path = ?', runId, path) !== undefined;
   }

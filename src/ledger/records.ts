@@ -181,6 +181,7 @@ export interface Arrival {
   suite: string;
   /** The watched folder that artifact paths are relative to. */
   root: string | null;
+  /** Empty for a push, which was written when it was recorded. */
   path: string | null;
   writtenAt: number;
   recordedAt: number;

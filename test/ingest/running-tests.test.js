@@ -65,6 +65,42 @@ describe('a result that comes after its test was abandoned', () => {
     expect(service.warnings()).toEqual([]);
   });
 
+  it('is not taken by the same test of another shard', async () => {
+    const shard = (name, ...tests) => ({
+      ...report(...tests),
+      id: undefined,
+      runId: '7',
+      shard: { name, total: 2 },
+    });
+    const service = await start(shard('1', [done('one', 0)], [running('two', 1)]));
+    await service.land({ 'second.json': shard('2', [done('three', 0)], []) });
+    await service.advance(24 * HOUR);
+    await service.land({ 'second.json': shard('2', [done('three', 0), done('two', 9, 'failed')]) });
+    await service.land({ 'run.json': shard('1', [done('one', 0), done('two', 1)]) });
+    expect(await countsOn(service)).toEqual({ passed: 2, incomplete: 1, failed: 1, revised: 1 });
+    expect((await service.newest()).run.outcome).toBe('failed');
+  });
+
+  it('may come in a merged report', async () => {
+    const ofRun = (document, shard) => ({ ...document, id: undefined, runId: '7', shard });
+    const service = await abandoned(ofRun(cutShort, { name: '1' }));
+    await service.land({ 'merged.json': ofRun(finished()) });
+    expect(await countsOn(service)).toEqual({ passed: 1, incomplete: 1, revised: 1 });
+    expect((await service.newest()).run.outcome).toBe('passed');
+  });
+
+  it('leaves one run when its suite is joined with the one that has the test cut short', async () => {
+    const before = await abandoned(cutShort);
+    await before.stop();
+    const service = await before.restart({
+      watch: { suite: 'store' },
+      files: { 'run.json': finished('failed') },
+    });
+    await runCommand(['admin', 'rename-suite', 'shop', 'store', '--state-dir', join(service.home, 'state')]);
+    await service.advance(SECOND);
+    expect(service.ledger.runs.all().map(({ outcome }) => outcome)).toEqual(['failed']);
+  });
+
   it('corrects it once, and a further trial is a result of its own', async () => {
     const service = await abandoned(cutShort);
     await service.land({ 'run.json': report([done('one', 0), done('two', 1), done('two', 2, 'failed')]) });
