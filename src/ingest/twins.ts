@@ -5,6 +5,7 @@
 import {
   type Evidence,
   evidenceOf,
+  knowsOfFailureAlone,
   REPORT_KIND_ATTRIBUTE,
   type RunSketch,
   TwinFinder,
@@ -108,10 +109,9 @@ export class Twins {
     const kept = new Set(others.some(isNews) ? others : []);
     const fresh = report.tests.fresh.filter(({ result }) => kept.has(result));
     // Only the runner may know that something failed outside its tests. That is then a run with none.
-    const { format, outcome } = submission.run;
     const hidesFailure =
-      RUNNER_FORMATS.includes(format) &&
-      outcome === 'failed' &&
+      RUNNER_FORMATS.includes(submission.run.format) &&
+      knowsOfFailureAlone(submission.run) &&
       !holder.hasFailed &&
       parts.every((part) => part.outcome === null);
     const removed = report.tests.removed + (hidesFailure ? 0 : unknown.size - kept.size);

@@ -40,7 +40,10 @@ const ciSchema = z.object({
   repositoryUrl: z.string().optional(),
   branch: z.string().optional(),
   commit: z.string().optional(),
-  onDefaultBranch: z.boolean().optional().describe('False gives the run ref_kind="other".'),
+  onDefaultBranch: z
+    .boolean()
+    .optional()
+    .describe('False gives the run ref_kind="other". By default it follows from the branch.'),
 });
 
 export const runSchema = z.object({

@@ -223,6 +223,18 @@ describe('the JSON report', () => {
     expect(runOf({ report }).tests).toMatchObject([{ flaky: true, attempts: 2 }, { flaky: false }]);
   });
 
+  it("does not take pytest-bdd's next example, which has the same line, for a retry", () => {
+    const report = cucumberJson([
+      { name: 'a', line: 3, steps: [jsonStep('I pay', 'failed')] },
+      { name: 'a', line: 3 },
+    ]);
+    for (const [index, element] of report[0].elements.entries()) element.id = `test_a[${index}]`;
+    expect(runOf({ report }).tests).toMatchObject([
+      { outcome: 'failed' },
+      { outcome: 'passed', flaky: false },
+    ]);
+  });
+
   it('keeps its keys when it is copied, and an example its id when it is run alone', () => {
     const [feature] = JSON.parse(JSON_REPORT['cucumber.json']);
     const { tests } = runOf(JSON_REPORT);

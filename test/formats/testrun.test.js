@@ -77,7 +77,7 @@ describe('a testrun document', () => {
       traceId: 'f',
     }));
     const document = JSON.parse(JSON.stringify({ testrun: 1, runs: written, problems: [] }));
-    expect(readTestrunDocument(document, ORIGIN, true)).toEqual({ runs, problems: [] });
+    expect(readTestrunDocument(document, ORIGIN, { withNotes: true })).toEqual({ runs, problems: [] });
   });
 
   it('is read from each example on its page without a problem or a note', () => {
@@ -86,13 +86,15 @@ describe('a testrun document', () => {
     expect(examples.length).toBeGreaterThan(4);
     for (const example of examples) {
       const document = example.testrun ? example : { testrun: 1, tests: [{ ...passed, steps: [example] }] };
-      expect(readTestrunDocument(document, ORIGIN, true).problems).toEqual([]);
+      expect(readTestrunDocument(document, ORIGIN, { withNotes: true }).problems).toEqual([]);
     }
   });
 
   it('names each unknown field once, with the nearest known one, where notes are asked for', () => {
     const test = { ...passed, duration: 5, zzz: 1, 'hunter2 !': 1, usage: [{ input_tokens: 1, cost: 1 }] };
-    const { problems } = readTestrunDocument({ testrun: 1, branch: 'a', tests: [test, test] }, ORIGIN, true);
+    const { problems } = readTestrunDocument({ testrun: 1, branch: 'a', tests: [test, test] }, ORIGIN, {
+      withNotes: true,
+    });
     expect(problems.every(({ isNote }) => isNote)).toBe(true);
     expect(
       problems.map(({ message }) => message.replace(' is not a known field, and was passed over.', '')),

@@ -21,6 +21,8 @@ import { identityOf, type RawAttempt, type RawStep, type Scenario, testOf, texts
 const OWN_HEAD = [/^\s*\[\s*\{/, /"elements"\s*:\s*\[/, /"keyword"\s*:/];
 
 interface Element {
+  /** pytest-bdd gives an outline's examples one line, and only this tells them from a retry. */
+  id: string | undefined;
   scenario: Scenario;
   attempt: RawAttempt;
 }
@@ -98,6 +100,7 @@ function elementOf(raw: JsonObject, background: JsonObject | undefined, feature:
   const isExample = own.length > 0 && own.every((step) => (locationOf(step).line ?? Infinity) < (line ?? 0));
   const tags = [feature, raw].flatMap((node) => asArray(node.tags));
   return {
+    id: asText(raw.id),
     scenario: {
       uri,
       line,
@@ -135,9 +138,11 @@ function executionsOf(feature: JsonObject, number: number, losses: Losses): Elem
     background = undefined;
     if (!element) continue;
     const { line } = element.scenario;
-    const earlier = failedAt.get(line)?.[0]?.scenario;
-    const attempts =
-      (earlier && identityOf(earlier) === identityOf(element.scenario) && failedAt.get(line)) || [];
+    const failed = failedAt.get(line) ?? [];
+    const [earlier] = failed;
+    const isRetry =
+      earlier && earlier.id === element.id && identityOf(earlier.scenario) === identityOf(element.scenario);
+    const attempts = isRetry ? failed : [];
     if (attempts.push(element) === 1) executions.push(attempts);
     const { hasFailed, steps } = element.attempt;
     if (line !== undefined && (hasFailed || steps.some(({ status }) => status === 'failed')))

@@ -1,4 +1,13 @@
-import { type Ci, keyOf, LIMITS, ROOT_ATTRIBUTE, type Run, UnreadableError } from '../../model/index.js';
+import {
+  type Ci,
+  keyOf,
+  LIMITS,
+  ROOT_ATTRIBUTE,
+  type Run,
+  type Test,
+  UnreadableError,
+  worstOutcome,
+} from '../../model/index.js';
 import type { Format, FormatOptions, ReadContext, Reading } from '../format.js';
 import { withTraces } from '../playwright-trace/adoption.js';
 import { ciOf } from '../support/ci.js';
@@ -89,11 +98,21 @@ function firstStartIn(list: unknown): number | undefined {
   return start;
 }
 
+/** Between two tests, Ctrl-C leaves no mark but tests that never began, with no failure to hold them back. */
+function wasInterrupted(tests: readonly Test[], errors: readonly string[]): boolean {
+  if (tests.some(({ reason }) => reason === 'interrupted')) return true;
+  return (
+    errors.length === 0 &&
+    worstOutcome(tests.map(({ outcome }) => outcome)) === 'passed' &&
+    tests.some(({ reason, startTime }) => reason === 'not_run' && startTime === undefined)
+  );
+}
+
 /** Errors outside any test either stopped the run or, as a file that did not load does, failed it. */
 function endingOf(errors: string[], list: TestList): Pick<Run, 'outcome' | 'stoppedEarly'> {
   const stops = errors.map((error) => STOPS.find(([pattern]) => pattern.test(error))?.[1]);
   const stoppedEarly =
-    stops.find(Boolean) ?? list.tests.find(({ reason }) => reason === 'interrupted')?.reason;
+    stops.find(Boolean) ?? (wasInterrupted(list.tests, errors) ? 'interrupted' : undefined);
   if (stops.includes(undefined)) return { outcome: 'failed', stoppedEarly };
   return { outcome: stoppedEarly !== undefined || list.lostSome ? 'incomplete' : undefined, stoppedEarly };
 }

@@ -25,7 +25,7 @@ export interface TraceOutline {
 export interface Outline {
   period: Period | undefined;
   mtimeMs: number;
-  /** The run or one of its tests has failed or errored in the end. */
+  /** The run went wrong, or one of its tests has failed or errored in the end. */
   hasFailed: boolean;
   /** Nothing went wrong in it, not even in an attempt that was retried. */
   isFaultless: boolean;
@@ -88,7 +88,7 @@ function verdictOf({ outcome = 'passed', tests }: Run): Pick<Outline, 'hasFailed
   const final = [outcome, ...tests.map((test) => test.outcome)];
   const wasRetried = tests.some(({ flaky, otherAttempts }) => flaky || otherAttempts !== undefined);
   return {
-    hasFailed: final.some((each) => each === 'failed' || each === 'errored'),
+    hasFailed: isFailure(outcome) || final.some((each) => each === 'failed' || each === 'errored'),
     isFaultless: !wasRetried && !final.some(isFailure),
   };
 }

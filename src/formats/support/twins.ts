@@ -136,6 +136,14 @@ export class TwinFinder {
   }
 }
 
+/** Something failed outside its tests, or it was cut short where they all passed. Another report may not show that. */
+export function knowsOfFailureAlone({
+  outcome = 'passed',
+  tests,
+}: Pick<Run, 'outcome'> & { tests: readonly TestSketch[] }): boolean {
+  return outcome === 'failed' || (isFailure(outcome) && !tests.some((test) => isFailure(test.outcome)));
+}
+
 /** Whether a run adds nothing to a richer report. `finder` is asked for only if their times allow that. */
 export function isTwinOf(
   run: Run,
@@ -143,7 +151,7 @@ export function isTwinOf(
   original: RunSketch,
   finder: () => TwinFinder,
 ): boolean {
-  if (run.outcome === 'failed' || !evidenceOf(sketchOf(run, writtenAt), original)) return false;
+  if (knowsOfFailureAlone(run) || !evidenceOf(sketchOf(run, writtenAt), original)) return false;
   const twins = new Set(finder().twinsAmong(run.tests));
   return twins.size > 0 && run.tests.every((test) => twins.has(test) || test.outcome === 'skipped');
 }

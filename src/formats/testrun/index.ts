@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { type Problem, type Run, UnreadableError, worstOutcome } from '../../model/index.js';
-import type { Format, ReadContext, Reading } from '../format.js';
+import type { Format, FormatOptions, ReadContext, Reading } from '../format.js';
+import { ciOf } from '../support/ci.js';
 import { asNumber, asObject, asObjects } from '../support/json.js';
 import { Losses } from '../support/losses.js';
 import { isMeantAsJson, recogniseJson } from '../support/meant-as-json.js';
@@ -19,6 +20,7 @@ const ENVELOPE = ['testrun', '$schema', 'runs', 'problems', 'notes', 'suite', 'l
 interface DocumentContext {
   origin: Origin;
   losses: Losses;
+  defaultBranch: string | undefined;
   unknown: UnknownFields | undefined;
 }
 
@@ -57,6 +59,9 @@ function readRun(value: unknown, index: number, place: string, context: Document
   const lostSome = lists.some((list) => list.includes(undefined));
   if (lostSome && tests.length + pendingTests.length === 0) return undefined;
   if (lostSome || isInDoubt) header.outcome = worstOutcome([header.outcome, 'incomplete']);
+  // A run that was read from another format has been placed by that format's rules.
+  if (header.ci && (header.format ?? 'testrun') === 'testrun')
+    header.ci.onDefaultBranch ??= ciOf(header.ci, context)?.onDefaultBranch;
   return completeRun({ header, tests, pendingTests, index }, context.origin);
 }
 
@@ -64,7 +69,7 @@ function readRun(value: unknown, index: number, place: string, context: Document
 export function readTestrunDocument(
   document: unknown,
   origin: Origin,
-  withNotes = false,
+  options: Partial<FormatOptions> = {},
 ): Reading & { firstLoss?: UnreadableError } {
   const root = asObject(document);
   const version = asNumber(root?.testrun);
@@ -73,7 +78,12 @@ export function readTestrunDocument(
   }
   if (!root || version !== VERSION) throw new UnreadableError('invalid', `testrun: expected ${VERSION}`);
   const losses = new Losses(origin.path);
-  const context = { origin, losses, unknown: withNotes ? new UnknownFields() : undefined };
+  const context = {
+    origin,
+    losses,
+    defaultBranch: options.defaultBranch,
+    unknown: options.withNotes ? new UnknownFields() : undefined,
+  };
   const isList = (root.runs ?? undefined) !== undefined;
   if (isList && Array.isArray(root.tests)) throw new UnreadableError('invalid', 'it has both runs and tests');
   const runs = isList
@@ -113,7 +123,7 @@ function read(file: SourceFile, { options }: ReadContext): Reading | undefined {
     version === VERSION || (version !== undefined && version < 100 && (root?.tests ?? root?.runs));
   const hasBadMarker =
     root && 'testrun' in root && version === undefined && asObjects(root.tests)[0]?.outcome;
-  return isOurs || hasBadMarker ? readTestrunDocument(root, file, options.withNotes) : undefined;
+  return isOurs || hasBadMarker ? readTestrunDocument(root, file, options) : undefined;
 }
 
 export const testrun: Format = {
