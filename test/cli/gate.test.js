@@ -101,20 +101,23 @@ describe('a pull request with three known failures, one flake and one new failur
     expect(readFileSync(summary, 'utf8')).toBe(`Earlier\n\n${stdout}`);
   });
 
-  it("is judged against its own job of a matrix in a folder, and not another's failures", async () => {
-    const under = (os, files) => Object.entries(files).map(([name, file]) => [`${os}/${name}`, file]);
-    const runs = (test, hours) => Object.assign({}, ...hours.map((hour) => runFile(hour, [test])));
-    const home = folderOf({
-      'config.yaml': { watch: ['base', 'head'].map((path) => ({ path, path_pattern: '{os}/**' })) },
-      ...Object.fromEntries([
-        ...under('base/linux', runs(pass('pay'), [0, 2, 4, 6])),
-        ...under('base/windows', runs(fail('pay'), [1, 3, 5, 7])),
-        ...under('head/linux', runs(fail('pay'), [8])),
-      ]),
-    });
-    const args = [join(home, 'head'), '--baseline', join(home, 'base'), '-c', join(home, 'config.yaml')];
-    expect(await gate(args, {})).toMatchObject({ code: 3, hasBaseline: true });
-  });
+  it.each(['os', 'suite'])(
+    "is judged against its own {%s} in a folder, and not another's failures",
+    async (name) => {
+      const under = (os, files) => Object.entries(files).map(([name, file]) => [`${os}/${name}`, file]);
+      const runs = (test, hours) => Object.assign({}, ...hours.map((hour) => runFile(hour, [test])));
+      const home = folderOf({
+        'config.yaml': { watch: ['base', 'head'].map((path) => ({ path, path_pattern: `{${name}}/**` })) },
+        ...Object.fromEntries([
+          ...under('base/linux', runs(pass('pay'), [0, 2, 4, 6])),
+          ...under('base/windows', runs(fail('pay'), [1, 3, 5, 7])),
+          ...under('head/linux', runs(fail('pay'), [8])),
+        ]),
+      });
+      const args = [join(home, 'head'), '--baseline', join(home, 'base'), '-c', join(home, 'config.yaml')];
+      expect(await gate(args, {})).toMatchObject({ code: 3, hasBaseline: true });
+    },
+  );
 
   it('has only new failures where there is no baseline', async () => {
     const answer = await gate([jobOf({ ...KNOWN, ...FLAKE, ...NEW })]);
@@ -267,5 +270,36 @@ describe('the gate route', () => {
     expect(await statusOf('gate?suite=shop', post(document))).toBe(200);
     expect(await statusOf('gate?suite=shop', post(document, 'read-token-1'))).toBe(401);
     expect(await statusOf('compare', { headers: post().headers })).toBe(401);
+  });
+});
+
+describe('a new failure is not excused', () => {
+  const runs = (hours, tests, fields) =>
+    Object.assign({}, ...hours.map((hour) => runFile(hour, tests, fields)));
+  const codeOf = async (job, baseline, ...flags) =>
+    (await gate([folderOf(job), '--baseline', folderOf(baseline), ...flags], {})).code;
+  const green = runs([0, 1, 2], [pass('pay')]);
+
+  it('by the pass of another version of the agent', async () => {
+    const both = (newer) => [
+      pass('pay', { agent: { name: 'pilot', version: '7' } }),
+      { ...newer, agent: { name: 'pilot', version: '8' } },
+    ];
+    expect(await codeOf(runFile(3, both(fail('pay'))), runs([0, 1, 2], both(pass('pay'))))).toBe(3);
+  });
+
+  it("by its own commit's or its own branch's earlier failure in a folder", async () => {
+    expect(
+      await codeOf(runs([4], [fail('pay')], { commit: 'c3' }), { ...green, ...runs([3], [fail('pay')]) }),
+    ).toBe(3);
+    const onBranch = (hour, branch) => runs([hour], [fail('pay')], { branch });
+    expect(await codeOf(onBranch(4, 'new-form'), onBranch(3, 'new-form'))).toBe(3);
+    expect(await codeOf(onBranch(4, 'new-form'), onBranch(3, 'trunk'))).toBe(0);
+  });
+
+  it('by a later commit that failed before its job was run again', async () => {
+    const { to } = await startCentral({ files: { ...green, ...runs([3, 4], [fail('pay')]) } });
+    expect((await gate([folderOf(runs([5], [fail('pay')], { commit: 'c3' })), ...to])).code).toBe(3);
+    expect((await gate([folderOf(runs([5], [fail('pay')])), ...to])).code).toBe(0);
   });
 });

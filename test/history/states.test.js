@@ -203,3 +203,31 @@ describe('broken tests', () => {
     ]);
   });
 });
+
+describe('a broken test keeps its alert', () => {
+  const brokenOn = async (files) => {
+    const { url } = await startService({ files });
+    const [{ findings }] = (await (await fetch(`${url}/api/v1/suites`)).json()).suites;
+    return findings.filter(({ alert }) => alert === 'TestrunTestNewlyBroken').length;
+  };
+
+  it('while its failures push the clean runs out of its window', async () => {
+    const testAt = (hour) => (hour < 20 ? pass('pay', { flaky: hour >= 15 }) : fail('pay'));
+    expect(await brokenOn(runs(35, (hour) => [testAt(hour)]))).toBe(1);
+  });
+
+  it('beside another version of it that is flaky', async () => {
+    const testsAt = (hour) => [
+      pass('pay', { agent: { name: 'pilot', version: '7' }, flaky: hour % 10 === 0 }),
+      { ...(hour < 5 ? pass('pay') : fail('pay')), agent: { name: 'pilot', version: '8' } },
+    ];
+    expect(await brokenOn(runs(28, testsAt))).toBe(1);
+  });
+
+  it('when the other of two shards is run again and again on its commit', async () => {
+    const [own, other] = ['own', 'other'].map((shard) => times(10, (index) => pass(`${shard} ${index}`)));
+    const testsAt = (hour) =>
+      hour >= 8 ? other : [...own, ...other].with(0, hour < 5 ? own[0] : fail('own 0'));
+    expect(await brokenOn(runs(11, testsAt, (hour) => ({ commit: `c${Math.min(hour, 7)}` })))).toBe(1);
+  });
+});

@@ -8,8 +8,6 @@ import type { Progress } from '../job/progress.js';
 import { readPaths } from '../one-shot.js';
 import { problemText } from '../output.js';
 
-const BASELINE_SUITE = 'baseline';
-
 function record(
   ledger: Ledger,
   submissions: readonly Submission[],
@@ -66,13 +64,23 @@ export async function readBaseline(
   const isItself = found.length > 0 && others.length === 0;
   const candidates = isItself ? found : others;
   const onDefault = candidates.filter(({ run }) => run.ci?.onDefaultBranch !== false);
-  const chosen = (onDefault.length > 0 ? onDefault : candidates).map((submission) => ({
+  // A cache that the job has restored may hold its own branch's earlier failures.
+  const ownBranches = new Set(isItself ? [] : own.flatMap(({ run }) => run.ci?.branch ?? []));
+  const elsewhere = candidates.filter(({ run }) => !ownBranches.has(run.ci?.branch ?? ''));
+  const chosen = (onDefault.length > 0 ? onDefault : elsewhere).map((submission) => ({
     ...submission,
-    suite: BASELINE_SUITE,
     run: { ...submission.run, ci: { ...submission.run.ci, onDefaultBranch: true } },
   }));
   const ledger = openScratchLedger();
   record(ledger, chosen, settings);
+  const [suite, second] = new Set(chosen.map((submission) => submission.suite));
   const notes = isItself ? ['The baseline is these same files, so no failure can be new.'] : [];
-  return { ledger, onlySuite: BASELINE_SUITE, isIntact, notes };
+  if (!isItself && onDefault.length === 0 && chosen.length > 0)
+    notes.push('The baseline has no run of the default branch, so those of other branches are used.');
+  return {
+    ledger,
+    folder: { onlySuite: second === undefined ? suite : undefined, isItself },
+    isIntact,
+    notes,
+  };
 }

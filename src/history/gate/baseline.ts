@@ -14,8 +14,13 @@ export interface Candidate {
 
 export interface BaselineSource {
   ledger: Ledger;
-  /** Set where the ledger holds nothing but a baseline, under this suite. Otherwise it is an exporter's. */
-  onlySuite?: string;
+  /** Set where the ledger holds nothing but a baseline. Otherwise it is an exporter's. */
+  folder?: {
+    /** Its suite, where it has only one. That then stands for any. */
+    onlySuite: string | undefined;
+    /** It is the very files that are judged. */
+    isItself: boolean;
+  };
 }
 
 /** A case on the default branch. */
@@ -41,6 +46,7 @@ export class Baseline {
   private readonly reader: CaseReader;
   private readonly scope: Scope | undefined;
   private readonly ownIds: Set<number>;
+  private readonly commitFirstRan: number;
 
   private constructor(
     private readonly source: BaselineSource,
@@ -53,13 +59,16 @@ export class Baseline {
     this.reader = new CaseReader(source.ledger);
     this.ownIds = new Set([...own.values()].map(({ id }) => id));
     this.scope = this.findScope();
+    const clause = 'WHERE scope_id = ? AND commit_id = ? ORDER BY start_time LIMIT 1';
+    const [first] = source.ledger.runs.select(clause, this.scope?.id ?? -1, candidate.run.ci?.commit ?? null);
+    this.commitFirstRan = first?.startTime ?? Infinity;
   }
 
   static async of(source: BaselineSource, candidate: Candidate, window: number): Promise<Baseline> {
-    const { ledger, onlySuite } = source;
-    const suite = ledger.suites.find(onlySuite ?? candidate.suite);
+    const { ledger, folder } = source;
+    const suite = ledger.suites.find(folder?.onlySuite ?? candidate.suite);
     const own: OwnExecutions = new Map();
-    for (const { key } of onlySuite === undefined ? candidate.run.tests : []) {
+    for (const { key } of folder ? [] : candidate.run.tests) {
       const known = suite && ledger.results.find(suite, key);
       if (typeof known === 'object') own.set(key, known);
       await giveWay();
@@ -118,7 +127,7 @@ export class Baseline {
 
   /**
    * On the default branch, a job answers for what its own commit broke. Its other shards, an earlier attempt and
-   * the runs that came after it must not make that known.
+   * the runs that came after its first attempt must not make that known.
    */
   private counts({
     recordId,
@@ -128,12 +137,17 @@ export class Baseline {
   }: Pick<JudgedExecution, 'recordId' | 'runId' | 'outcome' | 'commit'>): boolean {
     const { run } = this.candidate;
     if (this.ownIds.has(recordId)) return false;
-    if (this.source.onlySuite !== undefined || run.ci?.onDefaultBranch === false) return true;
+    const { folder } = this.source;
+    if (folder?.isItself || run.ci?.onDefaultBranch === false) return true;
+    const isOwnCommit = run.ci?.onDefaultBranch === true && commit === run.ci.commit;
+    if (isOwnCommit && isFailure(outcome)) return false;
+    // The times in a folder may be those of its download.
+    if (folder) return true;
     const other = this.reader.run(runId);
     if (run.runId !== undefined && other.header.runId === run.runId) return false;
     if (run.ci?.onDefaultBranch === undefined) return true;
     return (
-      other.startTime <= (run.startTime ?? Infinity) && !(isFailure(outcome) && commit === run.ci.commit)
+      other.startTime <= Math.min(run.startTime ?? Infinity, isOwnCommit ? Infinity : this.commitFirstRan)
     );
   }
 

@@ -121,7 +121,8 @@ export async function gateCases(
 ): Promise<GatedCase[]> {
   const trialsByCase = new Map<string, Test[]>();
   for (const test of judgedTestsOf(candidate.run)) {
-    entryOf(trialsByCase, caseKeyOf(test), () => []).push(test);
+    // Two versions of an agent may differ for good, so they are no trials of one test.
+    entryOf(trialsByCase, `${caseKeyOf(test)} ${test.agent?.version ?? ''}`, () => []).push(test);
     await giveWay();
   }
   const cases: GatedCase[] = [];

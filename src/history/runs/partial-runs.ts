@@ -30,6 +30,12 @@ function isSmall(size: number, sizes: number[]): boolean {
   return size < usual / 2;
 }
 
+/** Whether a run repeats a good deal less than an earlier run of its commit had, as one shard of two does. */
+export function repeatsPartOf(run: RunRecord, earlier: RunRecord): boolean {
+  const isAlike = run.commit !== null && run.commit === earlier.commit && kindOf(run) === kindOf(earlier);
+  return isAlike && testCountOf(run) <= 0.75 * testCountOf(earlier);
+}
+
 /** For runs that are newest first, says whether the one at an index is partial. */
 export function partialRunsAmong(ledger: Ledger, runs: readonly RunRecord[]): (index: number) => boolean {
   const kinds = runs.map(kindOf);

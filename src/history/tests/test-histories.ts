@@ -1,5 +1,6 @@
 import { giveWay } from '../../model/index.js';
 import { type ExecutionRow, type ExecutionTable, TESTS_PER_TABLE } from '../runs/execution-table.js';
+import { repeatsPartOf } from '../runs/partial-runs.js';
 import type { History, PastRun } from '../runs/windows.js';
 import { isIncident, type JudgedExecution, settingOf } from './verdicts.js';
 
@@ -28,7 +29,9 @@ function sourcesOf({ runs, windows }: History): Source[] {
 /** A test has left the suite once the recent full runs of each kind, and the partial ones since, lack it. */
 function oldestCurrentAge({ runs, sizes, rotation }: History): number {
   let full = 0;
-  const age = runs.findIndex((run) => !run.isPartial && ++full === sizes.recent * rotation);
+  const isFull = ({ isPartial, record }: PastRun, age: number): boolean =>
+    !isPartial && !runs.slice(age + 1).some((earlier) => repeatsPartOf(record, earlier.record));
+  const age = runs.findIndex((run, index) => isFull(run, index) && ++full === sizes.recent * rotation);
   return age === -1 ? runs.length : age;
 }
 

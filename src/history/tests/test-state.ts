@@ -10,6 +10,17 @@ const FLAKY_RATIO = { from: 0.2, to: 0.8 };
 const FLAKY_STREAKS = 3;
 /** A flaky test can break too. It has, once it fails this often in a row, and that is this unlikely to be chance. */
 const BREAKAGE = { streak: 3, chance: 0.01 };
+/** A streak this long pushes the clean runs out of the window, and what is left would overstate the chance. */
+const CERTAIN_STREAK = 10;
+/** Where settings differ, one that is broken outweighs one that is flaky. */
+const WORST_FIRST: readonly TestState[] = [
+  'newly_broken',
+  'failing',
+  'flaky',
+  'fixed',
+  'passing',
+  'unjudged',
+];
 /** For this many runs a setting counts as still in use, and one mended failure as news. */
 const RECENT = 3;
 
@@ -58,6 +69,7 @@ function showsChance(verdicts: readonly Verdict[]): boolean {
 }
 
 function isBeyondChance(streak: number, before: readonly Verdict[]): boolean {
+  if (streak >= CERTAIN_STREAK) return true;
   // Laplace's rule, so that a short clean record does not make a failure impossible.
   const failureRate = (before.filter((verdict) => !isClean(verdict)).length + 1) / (before.length + 2);
   return streak >= BREAKAGE.streak && failureRate ** streak < BREAKAGE.chance;
@@ -110,6 +122,6 @@ export function judge(verdicts: readonly Verdict[], window: number): Judgement {
   return lines
     .map((line) => ({ state: stateOf(line.slice(0, window)), line }))
     .reduce((worst, each) =>
-      TEST_STATES.indexOf(each.state) < TEST_STATES.indexOf(worst.state) ? each : worst,
+      WORST_FIRST.indexOf(each.state) < WORST_FIRST.indexOf(worst.state) ? each : worst,
     );
 }
