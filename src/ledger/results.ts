@@ -83,13 +83,11 @@ export class ResultStore {
   /** Every version of a run's results, with the keys that their format gave them. */
   ownKeysIn(runId: number): { id: number; ownKey: string; isAbandoned: boolean }[] {
     const sql = 'SELECT id, own_key, is_abandoned FROM results WHERE run_id = ?';
-    return this.db
-      .tuples<[number, Buffer | string, number]>(sql, runId)
-      .map(([id, ownKey, isAbandoned]) => ({
-        id,
-        ownKey: unpackKey(ownKey),
-        isAbandoned: isAbandoned === 1,
-      }));
+    return this.db.tuples<[number, Buffer | string, number]>(sql, runId).map(([id, ownKey, isAbandoned]) => ({
+      id,
+      ownKey: unpackKey(ownKey),
+      isAbandoned: isAbandoned === 1,
+    }));
   }
 
   removalOf(key: string): Removal | undefined {
