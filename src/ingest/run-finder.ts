@@ -1,5 +1,5 @@
 import type { KnownResult, Ledger, PartRecord, Removal, RunRecord, Scope, Suite } from '../ledger/index.js';
-import { caseKeyOf } from '../model/index.js';
+import { caseKeyOf, type KeyPart, type RunHeader } from '../model/index.js';
 import type { PackedSubmission } from './packed-submission.js';
 import { mergeHeader } from './run-parts.js';
 import { startTrace } from './run-trace.js';
@@ -41,12 +41,36 @@ export function wasPlacedOtherwise({ parts }: Ledger, submission: Submission): b
   );
 }
 
+function benchmarkPartsOf({ benchmark }: RunHeader): KeyPart[] {
+  return benchmark ? [benchmark.name, benchmark.environment, benchmark.instance] : [];
+}
+
+function runUnder(ledger: Ledger, submission: Submission, ...parts: KeyPart[]): RunRecord | undefined {
+  return findScoped(ledger, submission, ['run', ...parts], (key) => ledger.runs.byKey(key));
+}
+
+/**
+ * A run has one score, so two benchmarks, or two places for one, are two runs whatever id they share. The first is
+ * keyed by the id alone, where a report that names no benchmark finds it.
+ */
 export function findSharedRun(
   ledger: Ledger,
   submission: Submission,
   sharedId: string,
 ): RunRecord | undefined {
-  return findScoped(ledger, submission, ['run', sharedId], (key) => ledger.runs.byKey(key));
+  const own = benchmarkPartsOf(submission.run);
+  const run = runUnder(ledger, submission, sharedId, ...own);
+  if (run || own.length === 0) return run;
+  const first = runUnder(ledger, submission, sharedId);
+  const differs = (part: KeyPart, at: number): boolean => part !== undefined && part !== (own[at] ?? part);
+  return first && benchmarkPartsOf(first.header).some(differs) ? undefined : first;
+}
+
+function newRunKeyOf(ledger: Ledger, submission: Submission): string {
+  const sharedId = sharedIdOf(submission);
+  if (sharedId === undefined) return scopedKey(submission, 'report', submission.run.key);
+  const apart = runUnder(ledger, submission, sharedId) ? benchmarkPartsOf(submission.run) : [];
+  return scopedKey(submission, 'run', sharedId, ...apart);
 }
 
 /** The run of its batch that a file belongs to. The same file or test coming again starts the next run. */
@@ -90,10 +114,7 @@ export function openRun(
 ): RunRecord {
   const { run } = submission;
   const sharedId = sharedIdOf(submission);
-  const key =
-    sharedId === undefined
-      ? scopedKey(submission, 'report', run.key)
-      : scopedKey(submission, 'run', sharedId);
+  const key = newRunKeyOf(ledger, submission);
   const { startTime, endTime } = submission.bounds;
   const batch = run.batch === undefined || sharedId !== undefined ? null : scopedKey(submission, run.batch);
   // The next run in a folder shows that the last has no class left to wait for.

@@ -72,6 +72,10 @@ export function mergeHeader(known: RunHeader | undefined, run: Run): RunHeader {
       merged.name = run.name === undefined ? known.name : undefined;
     merged.id = known.id === run.id ? known.id : undefined;
     if (merged.shard) merged.shard = { total: merged.shard.total };
+    if (known.benchmark && run.benchmark) {
+      const suite = known.benchmark.suite === run.benchmark.suite ? run.benchmark.suite : undefined;
+      merged.benchmark = { ...known.benchmark, ...run.benchmark, suite };
+    }
     if (known.batch !== undefined)
       merged.timeoutMs =
         known.timeoutMs === undefined || run.timeoutMs === undefined

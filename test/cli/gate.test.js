@@ -288,6 +288,19 @@ describe('a new failure is not excused', () => {
     expect(await codeOf(runFile(3, both(fail('pay'))), runs([0, 1, 2], both(pass('pay'))))).toBe(3);
   });
 
+  it('by a pass in another environment under the same run id', async () => {
+    const both = (hour, live) =>
+      Object.fromEntries(
+        Object.entries({ staging: pass('pay'), live }).map(([environment, test]) => [
+          `${environment}-${hour}.json`,
+          runAt(hour, [test], { id: `${environment}-${hour}`, benchmark: { name: 'shop', environment } }),
+        ]),
+      );
+    const baseline = { ...both(0, pass('pay')), ...both(1, pass('pay')) };
+    expect(await codeOf(both(3, fail('pay')), baseline, '--run-id', '7')).toBe(3);
+    expect(await codeOf(both(3, pass('pay')), baseline, '--run-id', '7')).toBe(0);
+  });
+
   it("by its own commit's or its own branch's earlier failure in a folder", async () => {
     expect(
       await codeOf(runs([4], [fail('pay')], { commit: 'c3' }), { ...green, ...runs([3], [fail('pay')]) }),

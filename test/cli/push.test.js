@@ -156,6 +156,62 @@ describe('push', () => {
     expect((await central.metrics()).sum('runs_total')).toBe(2);
   });
 
+  describe('with benchmarks', () => {
+    const evaluation = (id, benchmark, outcome) => ({
+      testrun: 1,
+      id,
+      startTime: new Date(T0).toISOString(),
+      benchmark,
+      tests: ['a', 'b'].map((name) => ({ name: `${id} ${name}`, outcome })),
+    });
+    const scoresOf = async (central, label) =>
+      Object.fromEntries(
+        (await central.metrics())
+          .results()
+          .filter(({ name }) => name === 'testrun_benchmark_score')
+          .map(({ labels, value }) => [labels[label], value]),
+      );
+    const SUMS = evaluation('one', { name: 'sums' }, 'passed');
+    const MAPS = evaluation('two', { name: 'maps' }, 'failed');
+
+    it.each([
+      ['one job', [{ 'a.json': SUMS, 'b.json': MAPS }]],
+      ['two jobs', [{ 'a.json': SUMS }, { 'b.json': MAPS }]],
+    ])('scores each of those that %s of a pipeline ran by itself', async (_, jobs) => {
+      const central = await startCentral();
+      for (const files of [...jobs, ...jobs])
+        expect(await push(central, folderOf(files), [], GITHUB)).toMatchObject({ code: 0, stderr: '' });
+      expect(central.runs().sort()).toEqual([
+        ['900', 'failed', 2],
+        ['900', 'passed', 2],
+      ]);
+      await expect.poll(() => scoresOf(central, 'benchmark')).toEqual({ sums: 1, maps: 0 });
+    });
+
+    it("joins each environment's shards, and takes no one shard's suite for the run's", async () => {
+      const central = await startCentral();
+      for (const [shard, suite] of [
+        [1, 'Reads'],
+        [2, 'Writes'],
+      ]) {
+        const files = {
+          'a.json': evaluation(`a${shard}`, { name: 'sums', suite, environment: 'staging' }, 'passed'),
+          'b.json': evaluation(`b${shard}`, { name: 'sums', suite, environment: 'live' }, 'failed'),
+        };
+        await push(central, folderOf(files), ['--shard', `${shard}/2`], GITHUB);
+      }
+      expect(central.runs().sort()).toEqual([
+        ['900', 'failed', 4],
+        ['900', 'passed', 4],
+      ]);
+      await expect.poll(() => scoresOf(central, 'benchmark_environment')).toEqual({ staging: 1, live: 0 });
+      expect(central.ledger.runs.all().map(({ header }) => header.benchmark.suite)).toEqual([
+        undefined,
+        undefined,
+      ]);
+    });
+  });
+
   it('gets a run through a small body limit as one run', async () => {
     const central = await startCentral({ server: { push: { body_limit: '8KiB' } } });
     const cases = Array.from({ length: 150 }, (_, index) => junitCase(`case ${index}`));
